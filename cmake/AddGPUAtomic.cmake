@@ -1,0 +1,53 @@
+# The functions that declare the project's libraries and tools.
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib")
+
+# Gives a target the project's headers and warnings.
+function(gpuatomic_configure_target name)
+  target_include_directories(${name} PUBLIC
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
+    "$<INSTALL_INTERFACE:include>")
+  target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}/lib")
+  target_include_directories(${name} SYSTEM PUBLIC
+    "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>"
+    "$<BUILD_INTERFACE:${LLVM_INCLUDE_DIRS}>")
+  target_compile_options(${name} PRIVATE
+    -Wall -Wextra -Wno-unused-parameter -fno-exceptions
+    $<$<BOOL:${GPUATOMIC_WERROR}>:-Werror>)
+endfunction()
+
+# gpuatomic_add_library(NAME SOURCE... [LINK LIBRARY...])
+#
+# A static library. It names no LLVM library: a tool without MLIR links
+# LLVMSupport statically, and one with MLIR must get the only copy from libLLVM.
+function(gpuatomic_add_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "LINK")
+  add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
+  gpuatomic_configure_target(${name})
+  target_link_libraries(${name} PUBLIC ${ARG_LINK})
+  set_property(GLOBAL APPEND PROPERTY GPUATOMIC_LIBRARIES ${name})
+endfunction()
+
+# A library that uses MLIR and the generated headers.
+function(gpuatomic_add_mlir_library name)
+  gpuatomic_add_library(${name} ${ARGN})
+  add_dependencies(${name} GPUAtomicIncGen)
+  target_include_directories(${name} SYSTEM PUBLIC
+    "$<BUILD_INTERFACE:${MLIR_INCLUDE_DIRS}>")
+  target_link_libraries(${name} PUBLIC MLIR LLVM)
+endfunction()
+
+# gpuatomic_add_tool(NAME SOURCE... LINK LIBRARY...)
+function(gpuatomic_add_tool name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "LINK")
+  add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
+  gpuatomic_configure_target(${name})
+  target_link_libraries(${name} PRIVATE ${ARG_LINK})
+  set_property(GLOBAL APPEND PROPERTY GPUATOMIC_TOOLS ${name})
+endfunction()

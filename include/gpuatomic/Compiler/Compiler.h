@@ -1,0 +1,37 @@
+//===- Compiler.h - From source to code for a device ------------*- C++ -*-===//
+
+#ifndef GPUATOMIC_COMPILER_COMPILER_H
+#define GPUATOMIC_COMPILER_COMPILER_H
+
+#include "gpuatomic/Bundle/Bundle.h"
+#include "llvm/Support/MemoryBufferRef.h"
+
+namespace gpuatomic {
+
+enum class OutputKind : uint8_t { Bundle, SPIRV, PTX, LLVM };
+
+/// Each field is the flag of `atomic-compile` with the same name.
+struct CompileOptions {
+  OutputKind emit = OutputKind::Bundle;
+  /// False for `-O0`.
+  bool optimize = true;
+  bool reassociate = false;
+  bool assumeRelaxed = false;
+  bool reproducible = false;
+  bool explain = false;
+  bool requireNative = false;
+  /// The only kernel to compile. Empty for all of them.
+  std::string kernel;
+};
+
+/// Compiles MLIR or LLVM IR, as text or binary, and returns the bytes of the
+/// output. Warnings and remarks go to `log`. The error's message holds the
+/// located diagnostics. Several threads may compile at once.
+llvm::Expected<std::string> compile(llvm::MemoryBufferRef source,
+                                    const Target &target,
+                                    const CompileOptions &options,
+                                    llvm::raw_ostream &log);
+
+} // namespace gpuatomic
+
+#endif // GPUATOMIC_COMPILER_COMPILER_H

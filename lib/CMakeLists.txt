@@ -1,0 +1,2 @@
+if(GPUATOMIC_BUILD_COMPILER)
+endif()
