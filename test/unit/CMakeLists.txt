@@ -1,0 +1,17 @@
+find_package(GTest REQUIRED CONFIG)
+
+# gpuatomic_add_unit_test(NAME SOURCE... LINK LIBRARY...)
+#
+# A GoogleTest program in test/unit of the build folder, which CTest runs.
+function(gpuatomic_add_unit_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 ARG "" "" "LINK")
+  add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
+  gpuatomic_configure_target(${name})
+  set_target_properties(${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/test/unit")
+  target_compile_definitions(${name} PRIVATE
+    GPUATOMIC_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${name} PRIVATE ${ARG_LINK} GTest::gmock_main)
+  add_test(NAME ${name} COMMAND ${name})
+endfunction()
+
