@@ -1,2 +1,5 @@
+add_subdirectory(Support)
+add_subdirectory(Target)
+add_subdirectory(Bundle)
 if(GPUATOMIC_BUILD_COMPILER)
 endif()

@@ -1,0 +1,3 @@
+gpuatomic_add_library(GPUAtomicBundle
+  Expr.cpp
+  LINK GPUAtomicTarget)

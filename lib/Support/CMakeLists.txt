@@ -1,0 +1,4 @@
+gpuatomic_add_library(GPUAtomicSupport
+  Input.cpp
+  JSONReader.cpp
+  Text.cpp)

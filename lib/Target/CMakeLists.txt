@@ -1,0 +1,6 @@
+gpuatomic_add_library(GPUAtomicTarget
+  Instructions.cpp
+  Presets.cpp
+  Target.cpp
+  TargetJSON.cpp
+  LINK GPUAtomicSupport)

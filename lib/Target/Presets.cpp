@@ -1,0 +1,179 @@
+//===- Presets.cpp - The targets that have a name -------------------------===//
+
+#include "Support/Error.h"
+#include "Support/Input.h"
+#include "Support/Text.h"
+#include "Target/Instructions.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/FileSystem.h"
+
+using namespace llvm;
+using namespace gpuatomic;
+using Operation = Instruction::Operation;
+
+static Target getLevelZero() {
+  Target target;
+  target.keepsSpecialValues = {Scalar::F32};
+  return target;
+}
+
+static Target getVulkan() {
+  Target target;
+  target.api = Api::Vulkan;
+  target.version = 15;
+  target.hasSystemScope = false;
+  target.hasSeqCst = false;
+  target.hasGenericPointers = false;
+  target.argumentBytes = 128;
+  return target;
+}
+
+static void provide(Target &target, Operation operation, Scalar type,
+                    Support global, Support workgroup) {
+  target.atomics[{operation, type, Memory::Global}] = global;
+  target.atomics[{operation, type, Memory::Workgroup}] = workgroup;
+}
+
+static Target getXeLP() {
+  Target target;
+  target.version = 13;
+  target.hasF16 = true;
+  target.keepsSubnormals =
+      target.keepsSpecialValues = {Scalar::F16, Scalar::F32};
+  provide(target, Operation::Int64, Scalar::I64, Support::Native,
+          Support::DriverLoop);
+  provide(target, Operation::Add, Scalar::F32, Support::DriverLoop,
+          Support::DriverLoop);
+  provide(target, Operation::MinMax, Scalar::F32, Support::Native,
+          Support::Native);
+  provide(target, Operation::MinMax, Scalar::F16, Support::DriverLoop,
+          Support::DriverLoop);
+  target.subgroup = {
+      /*maxSize=*/32,   /*vote=*/true,       /*ballot=*/true,
+      /*shuffle=*/true, /*arithmetic=*/true, /*match=*/false};
+  target.workgroupMemoryBytes = 64 * 1024;
+  target.maxWorkgroupSize = 256;
+  target.argumentBytes = 2048;
+  return target;
+}
+
+static Target getXeHPG() {
+  Target target = getXeLP();
+  provide(target, Operation::Add, Scalar::F32, Support::Native,
+          Support::DriverLoop);
+  provide(target, Operation::MinMax, Scalar::F16, Support::Native,
+          Support::Native);
+  // The driver promises nothing about subnormals in the memory unit's adder.
+  target.flushingAtomics.insert({Operation::Add, Scalar::F32, Memory::Global});
+  target.maxWorkgroupSize = 1024;
+  return target;
+}
+
+static Target getXeHPC() {
+  Target target = getXeHPG();
+  target.hasF64 = true;
+  target.keepsSubnormals.insert(Scalar::F64);
+  target.keepsSpecialValues.insert(Scalar::F64);
+  provide(target, Operation::Add, Scalar::F64, Support::Native,
+          Support::DriverLoop);
+  provide(target, Operation::MinMax, Scalar::F64, Support::DriverLoop,
+          Support::DriverLoop);
+  target.flushingAtomics.insert({Operation::Add, Scalar::F64, Memory::Global});
+  target.workgroupMemoryBytes = 128 * 1024;
+  return target;
+}
+
+Target gpuatomic::getCUDATarget(unsigned sm) {
+  Target target;
+  target.api = Api::CUDA;
+  target.version = std::min(sm, 90U);
+  target.name = "sm_" + std::to_string(target.version);
+  target.hasF16 = target.hasF64 = true;
+  target.keepsSubnormals = target.keepsSpecialValues = {
+      Scalar::F16, Scalar::BF16, Scalar::F32, Scalar::F64};
+  for (const Instruction &instruction :
+       detail::getInstructions(Api::CUDA, sm)) {
+    bool isAdd = instruction.operation == Operation::Add;
+    bool isGlobal = instruction.memory == Memory::Global;
+    bool isLoop =
+        !isGlobal && (isAdd || instruction.operation == Operation::Int64);
+    target.atomics[instruction] =
+        isLoop ? Support::DriverLoop : Support::Native;
+    if (isAdd && isGlobal && instruction.type == Scalar::F32)
+      target.flushingAtomics.insert(instruction);
+  }
+  target.hasOrderedAtomics = sm >= 70;
+  target.subgroup = {
+      /*maxSize=*/32,   /*vote=*/true,        /*ballot=*/true,
+      /*shuffle=*/true, /*arithmetic=*/false, /*match=*/sm >= 70};
+  target.workgroupMemoryBytes = 48 * 1024;
+  target.maxWorkgroupSize = 1024;
+  target.argumentBytes = 4096;
+  return target;
+}
+
+ArrayRef<StringRef> gpuatomic::getPresetNames() {
+  static constexpr StringRef names[] = {
+      "level-zero",   "vulkan", "intel-xe-lp", "intel-xe-hpg",
+      "intel-xe-hpc", "sm_60",  "sm_61",       "sm_62",
+      "sm_70",        "sm_72",  "sm_75",       "sm_80",
+      "sm_86",        "sm_87",  "sm_89",       "sm_90"};
+  return names;
+}
+
+/// The number in a name such as `sm_90` or `SM90a`, or 0.
+static unsigned parseSM(StringRef name) {
+  unsigned sm = 0;
+  if (name.consume_front_insensitive("sm"))
+    name.ltrim("_-").take_while(isDigit).getAsInteger(10, sm);
+  return sm;
+}
+
+static Error explainUnknown(StringRef name) {
+  std::string message = "unknown target " + quote(name);
+  unsigned sm = parseSM(name);
+  if (sm >= 90)
+    return makeError(message +
+                     "; use 'sm_90', whose code also runs on newer GPUs");
+  if (sm > 0 && sm < 60)
+    return makeError(message + "; the oldest NVIDIA target is 'sm_60'");
+  return makeError(message + suggest(name, getPresetNames()));
+}
+
+Expected<Target> gpuatomic::getPreset(StringRef name) {
+  std::optional<StringRef> preset = findSameName(name, getPresetNames());
+  if (!preset)
+    return explainUnknown(name);
+  if (unsigned sm = parseSM(*preset))
+    return getCUDATarget(sm);
+  Target target = StringSwitch<Target (*)()>(*preset)
+                      .Case("vulkan", getVulkan)
+                      .Case("intel-xe-lp", getXeLP)
+                      .Case("intel-xe-hpg", getXeHPG)
+                      .Case("intel-xe-hpc", getXeHPC)
+                      .Default(getLevelZero)();
+  target.name = preset->str();
+  return target;
+}
+
+Expected<Target> gpuatomic::loadTarget(StringRef description) {
+  constexpr uint64_t maxTargetBytes = 1 << 20;
+  bool isText =
+      StringRef(decodeText(description.str())).ltrim().starts_with("{");
+  bool isFile = !is_contained(getPresetNames(), description) &&
+                (sys::fs::is_regular_file(description) ||
+                 (!isText && (description.contains('/') ||
+                              description.ends_with_insensitive(".json"))));
+  if (!isFile && !isText)
+    return getPreset(description);
+
+  Expected<std::string> text =
+      isFile ? readFile(description, maxTargetBytes) : description.str();
+  if (!text)
+    return text.takeError();
+  Expected<Target> target = Target::fromJSON(*text);
+  if (!target)
+    return addContext(isFile ? description : "target", target.takeError());
+  return target;
+}
