@@ -20,6 +20,8 @@ function(gpuatomic_configure_target name)
   target_compile_options(${name} PRIVATE
     -Wall -Wextra -Wno-unused-parameter -fno-exceptions
     $<$<BOOL:${GPUATOMIC_WERROR}>:-Werror>)
+  # LLVMSupport names Z3 and zstd, which a machine that only runs bundles lacks.
+  target_link_options(${name} PRIVATE LINKER:--as-needed)
 endfunction()
 
 # gpuatomic_add_library(NAME SOURCE... [LINK LIBRARY...])

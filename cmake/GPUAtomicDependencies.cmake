@@ -8,3 +8,18 @@ if(GPUATOMIC_BUILD_COMPILER)
   include(AddLLVM)
   include(AddMLIR)
 endif()
+
+find_library(SPIRV_TOOLS_LIBRARY SPIRV-Tools-shared REQUIRED
+  HINTS "${GPUATOMIC_TOOLCHAIN_DIR}/main/lib")
+find_path(SPIRV_TOOLS_INCLUDE_DIR spirv-tools/libspirv.h REQUIRED
+  HINTS "${GPUATOMIC_TOOLCHAIN_DIR}/main/include")
+find_path(SPIRV_HEADERS_INCLUDE_DIR spirv/unified1/spirv.hpp11 REQUIRED)
+
+# The tools link a copy in a folder of its own. A run path into a conda
+# environment would also swap the system's C++ runtime, zlib and libxml2.
+set(GPUATOMIC_SPIRV_TOOLS_COPY
+  "${PROJECT_BINARY_DIR}/lib/gpuatomic/libSPIRV-Tools-shared.so")
+configure_file("${SPIRV_TOOLS_LIBRARY}" "${GPUATOMIC_SPIRV_TOOLS_COPY}" COPYONLY)
+add_library(GPUAtomic::SPIRVTools SHARED IMPORTED GLOBAL)
+set_target_properties(GPUAtomic::SPIRVTools PROPERTIES
+  IMPORTED_LOCATION "${GPUATOMIC_SPIRV_TOOLS_COPY}")

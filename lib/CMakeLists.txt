@@ -1,5 +1,6 @@
 add_subdirectory(Support)
 add_subdirectory(Target)
 add_subdirectory(Bundle)
+add_subdirectory(SPIRV)
 if(GPUATOMIC_BUILD_COMPILER)
 endif()

@@ -15,3 +15,7 @@ function(gpuatomic_add_unit_test name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
+gpuatomic_add_unit_test(SPIRVTests
+  SPIRV/Assembly.cpp SPIRV/FinalizeTest.cpp SPIRV/ValidateTest.cpp
+  LINK GPUAtomicSPIRV LLVMSupport)
+target_include_directories(SPIRVTests SYSTEM PRIVATE "${SPIRV_TOOLS_INCLUDE_DIR}")

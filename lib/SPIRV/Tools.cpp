@@ -1,0 +1,109 @@
+//===- Tools.cpp - The calls into SPIRV-Tools -----------------------------===//
+
+#include "SPIRV/Tools.h"
+#include "Support/Error.h"
+
+#include <memory>
+#include <spirv-tools/libspirv.h>
+
+using namespace llvm;
+using namespace gpuatomic;
+using namespace gpuatomic::binary;
+
+template <typename T>
+using Owner = std::unique_ptr<T, void (*)(T *)>;
+
+static Owner<spv_context_t>
+createContext(spv_target_env environment = SPV_ENV_UNIVERSAL_1_6) {
+  return {spvContextCreate(environment), spvContextDestroy};
+}
+
+/// Converts the outcome of a call, and frees its diagnostic.
+static Error toError(spv_result_t result, spv_diagnostic diagnostic) {
+  Owner<spv_diagnostic_t> owner(diagnostic, spvDiagnosticDestroy);
+  if (result == SPV_SUCCESS)
+    return Error::success();
+  StringRef reason = diagnostic ? diagnostic->error : "it cannot be read";
+  return makeError("invalid SPIR-V: " + reason.trim());
+}
+
+static Operand::Kind getKind(spv_operand_type_t type) {
+  switch (type) {
+  case SPV_OPERAND_TYPE_ID:
+  case SPV_OPERAND_TYPE_TYPE_ID:
+    return Operand::Kind::Value;
+  case SPV_OPERAND_TYPE_SCOPE_ID:
+    return Operand::Kind::Scope;
+  case SPV_OPERAND_TYPE_MEMORY_SEMANTICS_ID:
+    return Operand::Kind::Semantics;
+  default:
+    return Operand::Kind::Literal;
+  }
+}
+
+static Inst convert(const spv_parsed_instruction_t &parsed) {
+  Inst inst{spv::Op(parsed.opcode), parsed.type_id, parsed.result_id, {}};
+  ArrayRef operands(parsed.operands, parsed.num_operands);
+  for (const spv_parsed_operand_t &operand :
+       operands.drop_front((inst.type != 0) + (inst.result != 0)))
+    for (uint32_t word :
+         ArrayRef(parsed.words + operand.offset, operand.num_words))
+      inst.operands.push_back({word, getKind(operand.type)});
+  return inst;
+}
+
+Error binary::parseInstructions(ArrayRef<uint32_t> words,
+                                function_ref<void(Inst)> consume) {
+  // SPIRV-Tools also takes the other byte order, which no driver does.
+  if (words.empty() || words.front() != spv::MagicNumber)
+    return makeError("invalid SPIR-V: the magic number is missing");
+  spv_diagnostic diagnostic = nullptr;
+  spv_result_t result = spvBinaryParse(
+      createContext().get(), &consume, words.data(), words.size(), nullptr,
+      [](void *context, const spv_parsed_instruction_t *parsed) {
+        (*static_cast<decltype(consume) *>(context))(convert(*parsed));
+        return SPV_SUCCESS;
+      },
+      &diagnostic);
+  return toError(result, diagnostic);
+}
+
+/// The OpenCL environments of SPIRV-Tools stop at SPIR-V 1.2, before the
+/// subgroup instructions, so kernels get the universal rules.
+static spv_target_env getEnvironment(const Target &target) {
+  if (target.api != Api::Vulkan)
+    return SPV_ENV_UNIVERSAL_1_6;
+  return target.version >= 16 ? SPV_ENV_VULKAN_1_3 : SPV_ENV_VULKAN_1_2;
+}
+
+Error binary::runValidator(ArrayRef<uint32_t> words, const Target &target) {
+  Owner<spv_validator_options_t> options(spvValidatorOptionsCreate(),
+                                         spvValidatorOptionsDestroy);
+  // Names cost another pass over every module, valid or not.
+  spvValidatorOptionsSetFriendlyNames(options.get(), false);
+  spv_const_binary_t code{words.data(), words.size()};
+  spv_diagnostic diagnostic = nullptr;
+  spv_result_t result =
+      spvValidateWithOptions(createContext(getEnvironment(target)).get(),
+                             options.get(), &code, &diagnostic);
+  return toError(result, diagnostic);
+}
+
+std::string binary::getName(spv::Op opcode) {
+  return std::string("Op") + spvOpcodeString(static_cast<uint32_t>(opcode));
+}
+
+std::string binary::getName(spv::Capability capability) {
+  // Only the disassembler knows the names of operands.
+  Module module;
+  module.capabilities.push_back(
+      {spv::Op::OpCapability, 0, 0, {Operand::literal(capability)}});
+  std::vector<uint32_t> words = module.serialize();
+  spv_text text = nullptr;
+  if (spvBinaryToText(createContext().get(), words.data(), words.size(),
+                      SPV_BINARY_TO_TEXT_OPTION_NO_HEADER, &text,
+                      nullptr) != SPV_SUCCESS)
+    return std::to_string(static_cast<uint32_t>(capability));
+  Owner<spv_text_t> owner(text, spvTextDestroy);
+  return StringRef(text->str).split('\n').first.split(' ').second.str();
+}
