@@ -8,6 +8,9 @@ set(GPUATOMIC_TOOLCHAIN_DIR "${PROJECT_SOURCE_DIR}/.toolchain" CACHE PATH
     "Where ./dev puts the conda-forge packages")
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+if(PROJECT_IS_TOP_LEVEL)
+  include(GPUAtomicDefaults)
+endif()
 include(GPUAtomicDependencies)
 include(AddGPUAtomic)
 
