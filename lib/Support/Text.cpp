@@ -57,7 +57,6 @@ std::optional<StringRef> gpuatomic::findSameName(StringRef name,
 }
 
 std::string gpuatomic::suggest(StringRef name, ArrayRef<StringRef> choices) {
-  constexpr size_t maxListed = 20;
   std::string simple = simplify(name);
   unsigned limit = simple.size() < 6 ? 2 : 3;
   std::optional<StringRef> nearest;
@@ -71,6 +70,11 @@ std::string gpuatomic::suggest(StringRef name, ArrayRef<StringRef> choices) {
   }
   if (nearest)
     return "; did you mean " + quote(*nearest) + "?";
+  return listChoices(choices);
+}
+
+std::string gpuatomic::listChoices(ArrayRef<StringRef> choices) {
+  constexpr size_t maxListed = 20;
   if (choices.empty())
     return "";
   return "; the choices are " + join(choices.take_front(maxListed), ", ") +

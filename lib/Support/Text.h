@@ -29,6 +29,9 @@ findSameName(llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> choices);
 std::string suggest(llvm::StringRef name,
                     llvm::ArrayRef<llvm::StringRef> choices);
 
+/// The end of a message: `; the choices are a, b, c`.
+std::string listChoices(llvm::ArrayRef<llvm::StringRef> choices);
+
 } // namespace gpuatomic
 
 #endif // GPUATOMIC_LIB_SUPPORT_TEXT_H

@@ -35,6 +35,11 @@ static void provide(Target &target, Operation operation, Scalar type,
   target.atomics[{operation, type, Memory::Workgroup}] = workgroup;
 }
 
+// Intel's driver also reports the f16 minimum and maximum on Xe-LP, the f64
+// ones, and the f64 add in workgroup memory. Its compiler emulates the first
+// two with a comparison that stores a NaN operand, and the last under a lock
+// that other atomics on the cell ignore, so the presets leave them out.
+
 static Target getXeLP() {
   Target target;
   target.version = 13;
@@ -47,8 +52,6 @@ static Target getXeLP() {
           Support::DriverLoop);
   provide(target, Operation::MinMax, Scalar::F32, Support::Native,
           Support::Native);
-  provide(target, Operation::MinMax, Scalar::F16, Support::DriverLoop,
-          Support::DriverLoop);
   target.subgroup = {
       /*maxSize=*/32,   /*vote=*/true,       /*ballot=*/true,
       /*shuffle=*/true, /*arithmetic=*/true, /*match=*/false};
@@ -75,19 +78,27 @@ static Target getXeHPC() {
   target.hasF64 = true;
   target.keepsSubnormals.insert(Scalar::F64);
   target.keepsSpecialValues.insert(Scalar::F64);
-  provide(target, Operation::Add, Scalar::F64, Support::Native,
-          Support::DriverLoop);
-  provide(target, Operation::MinMax, Scalar::F64, Support::DriverLoop,
-          Support::DriverLoop);
+  target.atomics[{Operation::Add, Scalar::F64, Memory::Global}] =
+      Support::Native;
   target.flushingAtomics.insert({Operation::Add, Scalar::F64, Memory::Global});
   target.workgroupMemoryBytes = 128 * 1024;
   return target;
 }
 
+/// The number in a name such as `sm_90` or `SM90a`, or 0.
+static unsigned parseSM(StringRef name) {
+  unsigned sm = 0;
+  if (name.consume_front_insensitive("sm"))
+    name.ltrim("_-").take_while(isDigit).getAsInteger(10, sm);
+  return sm;
+}
+
 Target gpuatomic::getCUDATarget(unsigned sm) {
   Target target;
   target.api = Api::CUDA;
-  target.version = std::min(sm, 90U);
+  for (StringRef preset : getPresetNames())
+    if (parseSM(preset) <= sm)
+      target.version = parseSM(preset);
   target.name = "sm_" + std::to_string(target.version);
   target.hasF16 = target.hasF64 = true;
   target.keepsSubnormals = target.keepsSpecialValues = {
@@ -120,14 +131,6 @@ ArrayRef<StringRef> gpuatomic::getPresetNames() {
       "sm_70",        "sm_72",  "sm_75",       "sm_80",
       "sm_86",        "sm_87",  "sm_89",       "sm_90"};
   return names;
-}
-
-/// The number in a name such as `sm_90` or `SM90a`, or 0.
-static unsigned parseSM(StringRef name) {
-  unsigned sm = 0;
-  if (name.consume_front_insensitive("sm"))
-    name.ltrim("_-").take_while(isDigit).getAsInteger(10, sm);
-  return sm;
 }
 
 static Error explainUnknown(StringRef name) {

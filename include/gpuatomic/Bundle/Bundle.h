@@ -114,6 +114,9 @@ struct Bundle {
   /// Finds a kernel by name. An empty name stands for the only kernel.
   llvm::Expected<const Kernel *> findKernel(llvm::StringRef name) const;
 
+  /// Checks the rules above, and that each expression names only what exists.
+  llvm::Error verify() const;
+
   std::string serialize() const;
   /// Refuses bytes that are cut, altered, malformed or of a newer format.
   static llvm::Expected<Bundle> parse(llvm::StringRef bytes);

@@ -31,7 +31,7 @@ public:
     Size,         ///< (size A D)
     Stride,       ///< (stride A D), in elements.
     Cells,        ///< (cells A): the product of a buffer's sizes.
-    Alone,        ///< (alone A): 1 if no other buffer shares a byte with A.
+    Alone,        ///< (alone A): 1 if nothing overlaps A, itself included.
     Units,        ///< (units): multiprocessors, Xe cores or CPU threads.
     ScratchLimit, ///< (scratch_limit): the bytes of scratch to stay within.
     Pass,         ///< (pass): which of the plan's passes is running.

@@ -149,8 +149,8 @@ struct Target {
 llvm::ArrayRef<llvm::StringRef> getPresetNames();
 /// Case and punctuation do not matter: `SM90` is `sm_90`.
 llvm::Expected<Target> getPreset(llvm::StringRef name);
-/// An NVIDIA GPU of compute capability `sm`, which is at least 60. One newer
-/// than sm_90 counts as sm_90.
+/// An NVIDIA GPU of compute capability `sm`, which is at least 60. One that has
+/// no preset counts as the newest preset before it.
 Target getCUDATarget(unsigned sm);
 
 /// Reads a preset's name, the path of a JSON file, or JSON text.
