@@ -66,6 +66,13 @@ public:
   /// milliseconds if the options ask for it.
   virtual llvm::Expected<double> run(llvm::ArrayRef<Command> commands,
                                      const LaunchOptions &options) = 0;
+  /// As `run`, for commands that use the device's scratch memory: they start
+  /// only when those of the last such call have finished, on whatever stream.
+  /// Calls do not overlap. A driver whose `run` always waits needs no more.
+  virtual llvm::Expected<double> runExclusive(llvm::ArrayRef<Command> commands,
+                                              const LaunchOptions &options) {
+    return run(commands, options);
+  }
 };
 
 /// Each `list` gives an API's devices, GPUs first, or why there are none. Each

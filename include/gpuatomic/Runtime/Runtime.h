@@ -60,7 +60,8 @@ struct LaunchOptions {
 };
 
 struct LaunchResult {
-  /// The entry point of the variant that ran. It lives as long as the program.
+  /// The entry point of the variant that ran. It lives as long as the program,
+  /// and is empty if there was nothing to run.
   llvm::StringRef variant;
   /// The device time of every step together, if the launch was timed.
   double milliseconds = 0;
@@ -89,7 +90,9 @@ public:
   /// Opens `level-zero`, `vulkan` or `cuda`, each with an optional `:N`. The
   /// empty id opens the first GPU, or else the CPU device.
   static llvm::Expected<std::shared_ptr<Device>> open(llvm::StringRef id);
-  static std::vector<DeviceInfo> list();
+  /// For each API that has no device, `absences` gets the reason.
+  static std::vector<DeviceInfo>
+  list(std::vector<std::string> *absences = nullptr);
 
   virtual ~Device() = default;
   virtual const DeviceInfo &getInfo() const = 0;

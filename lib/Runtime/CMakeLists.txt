@@ -1,0 +1,13 @@
+add_subdirectory(Discovery)
+
+gpuatomic_add_library(GPUAtomicRuntime
+  Arguments.cpp
+  Compatibility.cpp
+  Devices.cpp
+  DriverDevice.cpp
+  Plan.cpp
+  LINK GPUAtomicBundle GPUAtomicDiscovery)
+
+add_subdirectory(CUDA)
+add_subdirectory(LevelZero)
+add_subdirectory(Vulkan)

@@ -1,0 +1,7 @@
+target_sources(GPUAtomicRuntime PRIVATE
+  Api.cpp
+  CUDADriver.cpp
+  Context.cpp
+  Memory.cpp
+  PTXModule.cpp
+  Timer.cpp)

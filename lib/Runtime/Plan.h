@@ -1,0 +1,60 @@
+//===- Plan.h - From a launch plan to commands ------------------*- C++ -*-===//
+
+#ifndef GPUATOMIC_LIB_RUNTIME_PLAN_H
+#define GPUATOMIC_LIB_RUNTIME_PLAN_H
+
+#include "Runtime/Driver.h"
+
+namespace gpuatomic::detail {
+
+/// Evaluates one kernel's plan for one launch. It touches no device, so every
+/// refusal comes before anything is written.
+class Planner {
+public:
+  Planner(const Driver &driver, const Kernel &kernel,
+          llvm::ArrayRef<Argument> arguments, const LaunchOptions &options,
+          uint64_t scratchLimit)
+      : driver(driver), kernel(kernel), arguments(arguments), options(options),
+        scratchLimit(scratchLimit) {}
+
+  /// Checks the arguments, the launch's shape and the plan's requirements, and
+  /// lays out the scratch buffers.
+  llvm::Error prepare();
+  /// These two hold after `prepare`.
+  bool isEmpty() const { return passes == 0; }
+  uint64_t getScratchBytes() const { return scratchBytes; }
+
+  /// Appends the commands of every pass, and returns the first pass's variant.
+  /// `scratch` has `getScratchBytes` bytes at least, or is null for none.
+  llvm::Expected<llvm::StringRef>
+  emit(Module &module, Buffer *scratch,
+       llvm::SmallVectorImpl<Command> &commands);
+
+private:
+  struct Region {
+    uint64_t offset;
+    uint64_t cells;
+  };
+
+  uint64_t evaluate(const Expr &expr) const;
+  uint64_t getFact(Expr::Op op, uint64_t index, uint64_t dimension) const;
+  llvm::Error layOutScratch();
+  llvm::Error emitStep(Module &module, const Step &step,
+                       llvm::SmallVectorImpl<Command> &commands) const;
+
+  const Driver &driver;
+  const Kernel &kernel;
+  llvm::ArrayRef<Argument> arguments;
+  const LaunchOptions &options;
+  uint64_t scratchLimit;
+
+  llvm::SmallVector<Region, 4> regions;
+  uint64_t scratchBytes = 0;
+  uint64_t scratchAddress = 0;
+  uint64_t passes = 0;
+  uint64_t pass = 0;
+};
+
+} // namespace gpuatomic::detail
+
+#endif // GPUATOMIC_LIB_RUNTIME_PLAN_H
