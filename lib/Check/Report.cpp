@@ -1,0 +1,137 @@
+//===- Report.cpp - The table at the end of a run -------------------------===//
+
+#include "Check/Report.h"
+
+#include "Support/Text.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Format.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#include <vector>
+
+using namespace llvm;
+
+namespace gpuatomic::check {
+
+namespace {
+
+/// How many cases have each status.
+class Tally {
+public:
+  void add(Status status) { ++counts[status]; }
+  size_t operator[](Status status) const {
+    auto found = counts.find(status);
+    return found == counts.end() ? 0 : found->second;
+  }
+
+  /// An entry of the table.
+  std::string summarize() const {
+    if (counts.empty())
+      return "-";
+    for (Status status : {Status::Wrong, Status::Failed})
+      if ((*this)[status])
+        return getName(status).upper();
+    size_t good = (*this)[Status::Right] + (*this)[Status::Pending];
+    size_t refused = (*this)[Status::Refused];
+    return refused ? formatv("{0}/{1}", good, good + refused).str()
+                   : utostr(good);
+  }
+
+private:
+  std::map<Status, size_t> counts;
+};
+
+} // namespace
+
+/// Prints the part of the table for the integer types, or for the others.
+static void printTable(ArrayRef<Outcome> outcomes, bool forIntegers,
+                       raw_ostream &out) {
+  using Row = std::tuple<bool, Kind, std::string>;
+  std::map<Row, std::map<const ValueType *, Tally>> rows;
+  // The types lie in one array, so their addresses keep its order.
+  std::map<const ValueType *, size_t> widths;
+  for (const auto &[c, status, strategy, detail] : outcomes)
+    if (isInteger(c.type->cell) == forIntegers)
+      rows[{c.operation.passesMessage(), c.operation.kind,
+            c.operation.getName()}][c.type]
+          .add(status);
+  if (rows.empty())
+    return;
+
+  size_t nameWidth = 0;
+  for (const auto &[row, tallies] : rows) {
+    nameWidth = std::max(nameWidth, std::get<std::string>(row).size());
+    for (const auto &[type, tally] : tallies)
+      widths[type] =
+          std::max({widths[type], type->name.size(), tally.summarize().size()});
+  }
+  out.indent(nameWidth);
+  for (auto [type, width] : widths)
+    out << right_justify(type->name, width + 2);
+  out << "\n";
+  for (auto &[row, tallies] : rows) {
+    out << left_justify(std::get<std::string>(row), nameWidth);
+    for (auto [type, width] : widths)
+      out << right_justify(tallies[type].summarize(), width + 2);
+    out << "\n";
+  }
+  out << "\n";
+}
+
+/// Prints each text that `getText` gives, with how many cases share it.
+static void printGroups(StringRef title, ArrayRef<Outcome> outcomes,
+                        function_ref<StringRef(const Outcome &)> getText,
+                        bool withExample, raw_ostream &out) {
+  std::map<StringRef, std::vector<const Case *>> groups;
+  for (const Outcome &outcome : outcomes)
+    if (StringRef text = getText(outcome); !text.empty())
+      groups[text].push_back(&outcome.subject);
+  if (groups.empty())
+    return;
+  out << title << ":\n";
+  for (const auto &[text, cases] : groups) {
+    out << formatv("{0,7}  {1}\n", cases.size(), text);
+    if (withExample)
+      out.indent(9) << (cases.size() == 1 ? "in " : "as in ")
+                    << cases.front()->getName() << "\n";
+  }
+  out << "\n";
+}
+
+void printReport(ArrayRef<Outcome> outcomes, raw_ostream &out) {
+  printTable(outcomes, /*forIntegers=*/true, out);
+  printTable(outcomes, /*forIntegers=*/false, out);
+  printGroups(
+      "Strategies", outcomes,
+      [](const Outcome &outcome) -> StringRef { return outcome.strategy; },
+      /*withExample=*/false, out);
+  for (auto [status, title] :
+       {std::pair(Status::Refused, "Refused"),
+        std::pair(Status::Failed, "Failed"), std::pair(Status::Wrong, "Wrong")})
+    printGroups(
+        title, outcomes,
+        [status = status](const Outcome &outcome) {
+          return outcome.status == status ? StringRef(outcome.detail) : "";
+        },
+        /*withExample=*/status != Status::Refused, out);
+
+  Tally tally;
+  for (const Outcome &outcome : outcomes)
+    tally.add(outcome.status);
+  out << countOf(outcomes.size(), "case") << ": ";
+  ListSeparator separator;
+  Status good = tally[Status::Pending] ? Status::Pending : Status::Right;
+  for (Status status : {good, Status::Refused, Status::Failed, Status::Wrong})
+    out << separator << tally[status] << " " << getName(status);
+  out << "\n";
+}
+
+void printCases(ArrayRef<Outcome> outcomes, raw_ostream &out) {
+  for (const auto &[c, status, strategy, detail] : outcomes)
+    out << c.getName() << "\t" << getName(status) << "\t"
+        << StringRef(detail.empty() ? strategy : detail).split('\n').first
+        << "\n";
+}
+
+} // namespace gpuatomic::check

@@ -1,0 +1,2 @@
+gpuatomic_add_tool(atomic-check atomic-check.cpp
+  LINK GPUAtomicCheck LLVMSupport)
