@@ -1,2 +1,5 @@
+add_subdirectory(atomic-run)
+add_subdirectory(ze-cpu-driver)
+add_subdirectory(atomic-check)
 if(GPUATOMIC_BUILD_COMPILER)
 endif()
