@@ -1,9 +1,9 @@
 """Runs workloads on one device, checks every result, and gives the times as JSON-ready rows."""
 
+import os
 import tempfile
-from collections import deque
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -19,15 +19,14 @@ VULKAN = "ours on Vulkan"
 VULKAN_GROUPS = ("contended", "examples", "reproducible")
 
 
-def make_ahead(workloads: list[Workload], ahead: int) -> Iterator[Future[Problem]]:
-    """Makes inputs on other threads, so that a GPU does not wait for NumPy."""
-    with ThreadPoolExecutor(ahead + 1) as pool:
-        pending: deque[Future[Problem]] = deque()
-        for workload in workloads:
-            pending.append(pool.submit(workload.make))
-            if len(pending) > ahead:
-                yield pending.popleft()
-        yield from pending
+def make_inputs(workloads: list[Workload]) -> Iterator[Problem]:
+    """Makes several inputs at once, and none during a measurement, which it could hold up."""
+    # Making one takes up to 3 GiB.
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    batch = max(1, min(os.cpu_count() or 1, memory >> 33))
+    with ThreadPoolExecutor(batch) as pool:
+        for first in range(0, len(workloads), batch):
+            yield from list(pool.map(lambda w: w.make(), workloads[first : first + batch]))
 
 
 def find_large_error(problem: Problem, timing: Timing) -> str | None:
@@ -71,14 +70,12 @@ def measure_workload(
 
 
 def measure(
-    workloads: list[Workload], folder: Path, device: str, is_gpu: bool, with_vulkan: bool
+    workloads: list[Workload], folder: Path, device: str, with_vulkan: bool
 ) -> Iterator[Row]:
-    # Work on other threads would disturb the times of a CPU device.
-    made = make_ahead(workloads, ahead=5 if is_gpu else 0)
-    for workload, problem in zip(workloads, made, strict=True):
+    for workload, problem in zip(workloads, make_inputs(workloads), strict=True):
         yield {
             "group": workload.group,
             "name": workload.name,
             "rivals": [asdict(rival) for rival in workload.rivals],
-            "results": measure_workload(workload, problem.result(), folder, device, with_vulkan),
+            "results": measure_workload(workload, problem, folder, device, with_vulkan),
         }

@@ -204,8 +204,14 @@ void upload(const DeviceArray &to, const HostArray &from) {
   check(cudaDeviceSynchronize());
 }
 
+/// Keeps the device busy while the host queues the work to be timed.
+__global__ void spin(long long cycles) {
+  for (long long start = clock64(); clock64() - start < cycles;)
+    ;
+}
+
 /// Times as `atomic-run --repeat` does: a warm-up, then the median of runs
-/// that each start on an idle device with the output restored.
+/// that each start with the output restored.
 float timeRuns(const Run &run, const DeviceArray &output,
                const HostArray &firstValue, unsigned repeats) {
   Event start = makeEvent(), stop = makeEvent();
@@ -213,6 +219,7 @@ float timeRuns(const Run &run, const DeviceArray &output,
   run();
   for (float &time : times) {
     upload(output, firstValue);
+    spin<<<1, 1>>>(200000);
     check(cudaEventRecord(start.get()));
     run();
     check(cudaEventRecord(stop.get()));

@@ -107,7 +107,7 @@ def run_measure(options: argparse.Namespace) -> bool:
     title = f"{name}, through {device.partition(':')[0]}"
     print(f"{title}{' and vulkan' * with_vulkan}. Times in ms; Nx is the peer's over ours.")
     rows = []
-    for row in measure(chosen, options.folder, device, is_gpu, with_vulkan):
+    for row in measure(chosen, options.folder, device, with_vulkan):
         print(describe(row), flush=True)
         rows.append(row)
         save(options, "gpu" if is_gpu else "cpu", title, rows)
