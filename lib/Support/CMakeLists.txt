@@ -4,5 +4,6 @@ gpuatomic_add_library(GPUAtomicSupport
   Input.cpp
   JSONReader.cpp
   Output.cpp
+  OwnFolder.cpp
   Subprocess.cpp
   Text.cpp)

@@ -3,6 +3,7 @@
 #include "Support/Subprocess.h"
 
 #include "Support/Error.h"
+#include "Support/OwnFolder.h"
 #include "Support/Text.h"
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/Errno.h"
@@ -66,12 +67,14 @@ private:
 };
 } // namespace
 
-static std::string findCompiler() {
+std::string gpuatomic::findCompiler() {
   const char *chosen = getenv("GPUATOMIC_COMPILER");
   if (chosen && *chosen)
     return chosen;
-  std::string self = sys::fs::getMainExecutable("", nullptr);
-  return (sys::path::parent_path(self) + "/atomic-compile").str();
+  std::string own = findOwnFolder();
+  if (sys::path::filename(own) == "lib")
+    return (sys::path::parent_path(own) + "/bin/atomic-compile").str();
+  return own + "/atomic-compile";
 }
 
 /// Returns the status as `waitpid` gives it.

@@ -19,9 +19,12 @@ struct CompilerResult {
   std::string diagnostics;
 };
 
-/// Runs `atomic-compile -o - ARGUMENTS` with `input` as its standard input. The
-/// compiler is GPUATOMIC_COMPILER, or else lies beside this program. An error
-/// means that it gave no verdict. Several threads may call this at once.
+/// The path of the compiler, which need not exist: GPUATOMIC_COMPILER, or else
+/// beside this program, or in the `bin` beside the `lib` of this library.
+std::string findCompiler();
+
+/// Runs `atomic-compile -o - ARGUMENTS` with `input` as its standard input. An
+/// error means that it gave no verdict. Several threads may call this at once.
 llvm::Expected<CompilerResult>
 runCompiler(llvm::ArrayRef<std::string> arguments, llvm::StringRef input = "");
 
