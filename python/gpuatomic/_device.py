@@ -1,0 +1,186 @@
+"""Devices, the arrays on them, and launches."""
+
+import json
+import operator
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _core
+from ._bundle import Bundle, Parameter
+from ._dlpack import get_stream, view_cuda_tensor
+from ._staging import HostArgument, Staging, get_bytes, view_host_array
+from ._types import Array, get_type, make_scalar
+
+
+@dataclass(frozen=True)
+class DeviceInfo:
+    id: str
+    name: str
+    is_gpu: bool
+
+
+@dataclass(frozen=True)
+class LaunchResult:
+    variant: str
+    """The entry point that the launch plan chose."""
+    milliseconds: float | None
+    """The time on the device, if the launch was timed."""
+
+
+def devices() -> list[DeviceInfo]:
+    """Lists the devices of this machine."""
+    return [DeviceInfo(*fields) for fields in _core.devices()]
+
+
+class Device:
+    """An open device. Several threads may use it at once."""
+
+    def __init__(self, id: str = "") -> None:
+        """Opens `level-zero`, `vulkan` or `cuda`, each with an optional `:N`.
+
+        The default is the first GPU, or else the CPU device.
+        """
+        self._handle = _core.open_device(id)
+        self.id, self.name, self.is_gpu = self._handle.info()
+        self.target: dict[str, Any] = json.loads(self._handle.target())
+
+    def __repr__(self) -> str:
+        return f"<Device {self.id}: {self.name}>"
+
+    def upload(self, array: ArrayLike) -> "DeviceArray":
+        """Copies an array to the device, where it stays between launches."""
+        return DeviceArray(self, np.asarray(array))
+
+    def load(self, bundle: Bundle) -> "Program":
+        """Refuses a bundle that needs what the device lacks. Needs no compiler."""
+        return Program(self, bundle)
+
+
+_shared_devices: dict[str, Device] = {}
+_shared_devices_lock = threading.Lock()
+
+
+def get_device(device: Device | str | None) -> Device:
+    """Opens a device that is given by name only once."""
+    if isinstance(device, Device):
+        return device
+    id = device or ""
+    with _shared_devices_lock:
+        if id not in _shared_devices:
+            _shared_devices[id] = Device(id)
+        return _shared_devices[id]
+
+
+class DeviceArray:
+    """A dense row-major array in a device's memory."""
+
+    def __init__(self, device: Device, array: Array) -> None:
+        get_type(array.dtype)
+        array = np.asarray(array, array.dtype.newbyteorder("="), order="C")
+        self.device = device
+        self.shape: tuple[int, ...] = array.shape
+        self.dtype = array.dtype
+        self._strides = [stride // array.itemsize for stride in array.strides]
+        self._buffer = device._handle.allocate(array.nbytes, False)
+        self._buffer.write(0, get_bytes(array))
+
+    def __repr__(self) -> str:
+        return f"<DeviceArray {self.shape} of {self.dtype} on {self.device.id}>"
+
+    def numpy(self) -> Array:
+        """Waits for earlier launches, and copies the array to the host."""
+        array = np.empty(self.shape, self.dtype)
+        self._buffer.read(get_bytes(array))
+        return array
+
+    def _view(self, wanted: str | None = None) -> _core.Argument:
+        return self._buffer.view(get_type(self.dtype, wanted), 0, self.shape, self._strides)
+
+
+def _get_extents(name: str, value: int | Sequence[int]) -> list[int]:
+    extents = list(map(operator.index, value if isinstance(value, Sequence) else [value]))
+    if not 1 <= len(extents) <= 3 or not all(0 <= extent < 1 << 64 for extent in extents):
+        raise ValueError(f"{name} takes one to three counts, not {value}")
+    return extents + [1] * (3 - len(extents))
+
+
+class Program:
+    """A bundle that is loaded on a device. Several threads may launch at once."""
+
+    def __init__(self, device: Device, bundle: Bundle) -> None:
+        self.device = device
+        self.bundle = bundle
+        self._handle = device._handle.load(bundle._handle)
+
+    def launch(
+        self,
+        *arguments: Any,
+        grid: int | Sequence[int],
+        block: int | Sequence[int],
+        kernel: str = "",
+        stream: Any = None,
+        timed: bool = False,
+    ) -> LaunchResult:
+        """Runs a kernel, by default the only one. `grid` counts workgroups.
+
+        An argument is a number, a `DeviceArray`, a host array, which is copied to the device and
+        back, or a CUDA tensor, which is used in place. With CUDA tensors and no host array the
+        call only queues the work, on `stream` or else on the tensors' current stream.
+        """
+        if kernel not in self.bundle.kernels:
+            kernel = self.bundle._handle.find_kernel(kernel)
+        parameters = self.bundle.kernels[kernel]
+        if len(arguments) != len(parameters):
+            raise TypeError(f"'{kernel}' takes {len(parameters)} arguments, not {len(arguments)}")
+
+        stream = get_stream(stream)
+        views: dict[int, _core.Argument] = {}
+        on_host = []
+        for position, (value, parameter) in enumerate(zip(arguments, parameters, strict=True)):
+            try:
+                if view := self._view_in_place(value, parameter, stream):
+                    views[position] = view
+                    if stream is None and view.cuda_device is not None:
+                        stream = view.stream
+                else:
+                    on_host.append(HostArgument(position, view_host_array(value), parameter))
+                    get_type(on_host[-1].array.dtype)
+            except (TypeError, OverflowError) as error:
+                raise type(error)(f"'{kernel}': argument {position}: {error}") from None
+
+        staging = Staging(self.device._handle, on_host) if on_host else None
+        if staging:
+            views |= staging.get_views()
+        variant, milliseconds = self._handle.launch(
+            kernel,
+            tuple([views[position] for position in range(len(views))]),
+            _get_extents("grid", grid),
+            _get_extents("block", block),
+            stream,
+            timed,
+        )
+        if staging:
+            staging.copy_back()
+        return LaunchResult(variant, milliseconds if timed else None)
+
+    def _view_in_place(
+        self, value: Any, parameter: Parameter, stream: int | None
+    ) -> _core.Argument | None:
+        """Gives None for what is not on the device yet."""
+        if parameter.kind == "scalar":
+            if not isinstance(value, int | float | complex | np.number | np.bool_):
+                raise TypeError(f"expected a scalar {parameter.type}, not {type(value).__name__}")
+            return make_scalar(value, parameter.type)
+        if isinstance(value, DeviceArray):
+            if value.device is not self.device:
+                raise TypeError("the array was uploaded through another Device")
+            return value._view(parameter.type)
+        view = view_cuda_tensor(value, stream)
+        if view and self.device.id != f"cuda:{view.cuda_device}":
+            raise TypeError(f"the tensor is on cuda:{view.cuda_device}, not on {self.device.id}")
+        return view

@@ -1,0 +1,46 @@
+"""Other libraries' CUDA tensors, without a copy."""
+
+import sys
+from typing import Any
+
+from . import _core
+
+_CUDA_DEVICE_TYPES = (2, 13)
+# DLPack's name for CUDA's default stream. The driver takes it too.
+_LEGACY_STREAM = 1
+
+
+def get_stream(stream: Any) -> int | None:
+    """Takes a handle, or a stream object of PyTorch, CuPy or cuda.core."""
+    if stream is None or isinstance(stream, int):
+        return stream
+    if hasattr(stream, "__cuda_stream__"):
+        return int(stream.__cuda_stream__()[1])
+    for name in ("cuda_stream", "ptr"):
+        if hasattr(stream, name):
+            return int(getattr(stream, name))
+    raise TypeError(f"a {type(stream).__name__} is not a CUDA stream")
+
+
+def _get_current_stream(tensor: Any, ordinal: int) -> int:
+    """Without an exchange table DLPack cannot tell, so ask the libraries that are known."""
+    torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
+    if torch and isinstance(tensor, torch.Tensor):
+        return int(torch.cuda.current_stream(ordinal).cuda_stream)
+    if cupy and isinstance(tensor, cupy.ndarray):
+        return int(cupy.cuda.get_current_stream(ordinal).ptr)
+    return 0
+
+
+def view_cuda_tensor(tensor: Any, stream: int | None) -> _core.Argument | None:
+    """Gives None for anything but a DLPack tensor in CUDA memory."""
+    if argument := _core.from_exchange(tensor):
+        return None if argument.cuda_device is None else argument
+    if not hasattr(tensor, "__dlpack_device__"):
+        return None
+    device_type, ordinal = tensor.__dlpack_device__()
+    if device_type not in _CUDA_DEVICE_TYPES:
+        return None
+    if stream is None:
+        stream = _get_current_stream(tensor, ordinal)
+    return _core.from_capsule(tensor.__dlpack__(stream=stream or _LEGACY_STREAM), stream)

@@ -1,0 +1,43 @@
+//===- Argument.h - Kernel arguments, from DLPack too -----------*- C++ -*-===//
+
+#ifndef GPUATOMIC_PYTHON_ARGUMENT_H
+#define GPUATOMIC_PYTHON_ARGUMENT_H
+
+#include "Handles.h"
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+namespace gpuatomic::python {
+
+/// Types are named as in MLIR, such as `f32`.
+const char *getTypeName(GPUAtomicType type);
+GPUAtomicType parseType(std::string_view name);
+
+/// A GPUAtomicArgument with the arrays that it points at.
+struct Argument {
+  /// Reads a tensor through DLPack's C exchange table, which takes a fraction
+  /// of the time of `__dlpack__`. Gives nothing if its class has no table.
+  static std::optional<Argument> fromExchange(nanobind::handle tensor);
+  /// Reads what `__dlpack__` returned.
+  static Argument fromCapsule(nanobind::handle capsule, uintptr_t stream);
+
+  GPUAtomicArgument get() const;
+  bool isDense() const;
+
+  GPUAtomicArgument raw = {};
+  std::vector<int64_t> sizes;
+  std::vector<int64_t> strides;
+  /// Keeps the memory alive.
+  nanobind::object owner;
+
+  /// The rest describes a DLPack tensor.
+  bool isUnsigned = false;
+  std::optional<int> cudaDevice;
+  uintptr_t stream = 0;
+};
+
+} // namespace gpuatomic::python
+
+#endif // GPUATOMIC_PYTHON_ARGUMENT_H
