@@ -1,4 +1,4 @@
-# Finds LLVM, and MLIR if the compiler is built.
+# Finds LLVM, SPIRV-Tools, and MLIR if the compiler is built.
 
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 if(GPUATOMIC_BUILD_COMPILER)
@@ -7,6 +7,11 @@ if(GPUATOMIC_BUILD_COMPILER)
   include(TableGen)
   include(AddLLVM)
   include(AddMLIR)
+endif()
+
+if(GPUATOMIC_FETCH_LIBRARIES AND NOT EXISTS "${GPUATOMIC_TOOLCHAIN_DIR}/main")
+  # If this fails it says why, and the system's libraries may still do.
+  execute_process(COMMAND "${PROJECT_SOURCE_DIR}/dev" libraries)
 endif()
 
 find_library(SPIRV_TOOLS_LIBRARY SPIRV-Tools-shared REQUIRED
