@@ -19,3 +19,21 @@ gpuatomic_add_unit_test(SPIRVTests
   SPIRV/Assembly.cpp SPIRV/FinalizeTest.cpp SPIRV/ValidateTest.cpp
   LINK GPUAtomicSPIRV LLVMSupport)
 target_include_directories(SPIRVTests SYSTEM PRIVATE "${SPIRV_TOOLS_INCLUDE_DIR}")
+
+add_subdirectory(Drivers)
+
+gpuatomic_add_unit_test(CheckTests
+  Check/JudgeTest.cpp Check/ReferenceTest.cpp Check/SweepTest.cpp Check/TrialTest.cpp
+  LINK GPUAtomicCheck LLVMSupport)
+
+gpuatomic_add_unit_test(FormatTests
+  Bundle/BundleTest.cpp Support/SupportTest.cpp Target/TargetTest.cpp
+  LINK GPUAtomicBundle LLVMSupport)
+
+add_subdirectory(Runtime)
+gpuatomic_add_unit_test(CAPITests CAPI/InterfaceTest.cpp LINK GPUAtomicC)
+if(TARGET GPUAtomicMLIRC)
+  gpuatomic_add_unit_test(MLIRCAPITests CAPI/MLIRTest.cpp LINK GPUAtomicMLIRC)
+  # The target MLIRCAPIIR would bring a second, static copy of MLIR.
+  target_link_libraries(MLIRCAPITests PRIVATE "$<TARGET_FILE:MLIRCAPIIR>" MLIR)
+endif()
