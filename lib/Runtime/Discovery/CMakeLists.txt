@@ -1,0 +1,22 @@
+# A library of its own, since the CPU driver needs it too.
+gpuatomic_add_library(GPUAtomicDiscovery
+  OlderLibstdcxx.cpp
+  Search.cpp
+  SharedLibrary.cpp
+  SPIRVInterface.cpp
+  LINK GPUAtomicSupport ${CMAKE_DL_LIBS})
+target_include_directories(GPUAtomicDiscovery SYSTEM PRIVATE "${SPIRV_HEADERS_INCLUDE_DIR}")
+
+# A program that links the runtime statically may lie anywhere, so it also needs
+# to know where the CPU driver is built and installed.
+string(JOIN ":" folders
+  "${GPUATOMIC_TOOLCHAIN_DIR}/main/lib"
+  "${GPUATOMIC_TOOLCHAIN_DIR}/pocl/lib"
+  "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}"
+  "${CMAKE_INSTALL_PREFIX}/lib")
+# A wheel is built in temporary folders, which anyone could later create.
+if(SKBUILD)
+  set(folders "")
+endif()
+set_source_files_properties(Search.cpp PROPERTIES
+  COMPILE_DEFINITIONS "GPUATOMIC_CONFIGURED_FOLDERS=\"${folders}\"")

@@ -1,0 +1,311 @@
+//===- LevelZeroDriver.cpp - Memory, modules and launches -----------------===//
+
+#include "Runtime/LevelZero/Queue.h"
+#include "llvm/ADT/StringMap.h"
+
+using namespace llvm;
+using namespace gpuatomic;
+using namespace gpuatomic::detail;
+using ze::check;
+using ze::makeStruct;
+using ze::Owned;
+
+namespace {
+class LevelZeroDriver final
+    : public Driver,
+      public std::enable_shared_from_this<LevelZeroDriver> {
+public:
+  LevelZeroDriver(const ze::PhysicalDevice &device, ze::Description description)
+      : api(device.api), device(device), description(std::move(description)) {}
+  Error open();
+
+  const Target &getTarget() const override { return description.target; }
+  const DeviceLimits &getLimits() const override { return description.limits; }
+  Expected<std::unique_ptr<Buffer>> allocate(uint64_t bytes,
+                                             Placement placement) override;
+  Expected<std::unique_ptr<Module>> build(const Bundle &bundle) override;
+  Expected<double> run(ArrayRef<Command> commands,
+                       const LaunchOptions &options) override;
+
+  Error copy(void *to, const void *from, uint64_t bytes);
+  void release(void *memory) { api.zeMemFree(context.get(), memory); }
+
+  const ze::Api &api;
+
+private:
+  Error checkAtomicsOn(Placement placement) const;
+  std::string readLog(ze_module_build_log_handle_t log) const;
+  Error append(const Clear &clear, ze_command_list_handle_t list,
+               ze_event_handle_t event) const;
+  Error append(const Dispatch &dispatch, ze_command_list_handle_t list,
+               ze_event_handle_t event) const;
+
+  const ze::PhysicalDevice &device;
+  ze::Description description;
+  Owned<ze_context_handle_t> context{nullptr, api.zeContextDestroy};
+  ze::Queue queue{api, description.timer};
+};
+
+class LevelZeroBuffer final : public Buffer {
+public:
+  LevelZeroBuffer(std::shared_ptr<LevelZeroDriver> driver, void *memory,
+                  uint64_t size)
+      : driver(std::move(driver)), memory(static_cast<char *>(memory)),
+        size(size) {}
+  ~LevelZeroBuffer() override { driver->release(memory); }
+
+  uint64_t getAddress() const override {
+    return reinterpret_cast<uintptr_t>(memory);
+  }
+  uint64_t getSize() const override { return size; }
+  Error write(uint64_t offset, const void *data, uint64_t bytes) override {
+    return driver->copy(memory + offset, data, bytes);
+  }
+  Error read(uint64_t offset, void *data, uint64_t bytes) override {
+    return driver->copy(data, memory + offset, bytes);
+  }
+  void *getMemory() const { return memory; }
+
+private:
+  std::shared_ptr<LevelZeroDriver> driver;
+  char *memory;
+  uint64_t size;
+};
+
+class LevelZeroModule final : public Module {
+public:
+  LevelZeroModule(std::shared_ptr<LevelZeroDriver> driver,
+                  Owned<ze_module_handle_t> handle)
+      : driver(std::move(driver)), handle(std::move(handle)) {}
+
+  /// A kernel object holds its arguments, so only the thread that has the queue
+  /// may ask for one.
+  Expected<ze_kernel_handle_t> getKernel(const std::string &entry);
+
+private:
+  std::shared_ptr<LevelZeroDriver> driver;
+  Owned<ze_module_handle_t> handle;
+  StringMap<Owned<ze_kernel_handle_t>> kernels;
+};
+} // namespace
+
+Expected<ze_kernel_handle_t>
+LevelZeroModule::getKernel(const std::string &entry) {
+  if (auto found = kernels.find(entry); found != kernels.end())
+    return found->second.get();
+
+  const ze::Api &api = driver->api;
+  auto desc = makeStruct<ze_kernel_desc_t>(ZE_STRUCTURE_TYPE_KERNEL_DESC);
+  desc.pKernelName = entry.c_str();
+  Owned<ze_kernel_handle_t> kernel(nullptr, api.zeKernelDestroy);
+  ze_result_t result =
+      ze::create(kernel, api.zeKernelCreate, handle.get(), &desc);
+  // A kernel may follow pointers that it loads, and the driver makes only its
+  // arguments resident unless it is told so.
+  if (result == ZE_RESULT_SUCCESS)
+    result = api.zeKernelSetIndirectAccess(
+        kernel.get(), ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST |
+                          ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE |
+                          ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED);
+  if (Error error = check(result, "create the kernel '" + entry + "'"))
+    return error;
+  return kernels.try_emplace(entry, std::move(kernel)).first->second.get();
+}
+
+Error LevelZeroDriver::open() {
+  auto desc = makeStruct<ze_context_desc_t>(ZE_STRUCTURE_TYPE_CONTEXT_DESC);
+  if (Error error =
+          check(ze::create(context, api.zeContextCreate, device.driver, &desc),
+                "create a context"))
+    return error;
+  return queue.open(context.get(), device.handle, description.queueGroup);
+}
+
+Error LevelZeroDriver::checkAtomicsOn(Placement placement) const {
+  if (placement == Placement::Device)
+    return Error::success();
+  bool isHost = placement == Placement::Host;
+  ze_memory_access_cap_flags_t capabilities =
+      isHost ? description.access.hostAllocCapabilities
+             : description.access.sharedSingleDeviceAllocCapabilities;
+  if (capabilities & ZE_MEMORY_ACCESS_CAP_FLAG_ATOMIC)
+    return Error::success();
+  return createStringError(getTarget().name + " has no atomics on " +
+                           (isHost ? "host" : "shared") +
+                           " memory; use device memory");
+}
+
+Expected<std::unique_ptr<Buffer>>
+LevelZeroDriver::allocate(uint64_t bytes, Placement placement) {
+  if (Error error = checkAtomicsOn(placement))
+    return error;
+  auto onDevice = makeStruct<ze_device_mem_alloc_desc_t>(
+      ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC);
+  auto onHost = makeStruct<ze_host_mem_alloc_desc_t>(
+      ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC);
+  constexpr size_t alignment = 64;
+  void *memory = nullptr;
+  ze_result_t result = ZE_RESULT_SUCCESS;
+  switch (placement) {
+  case Placement::Device:
+    result = api.zeMemAllocDevice(context.get(), &onDevice, bytes, alignment,
+                                  device.handle, &memory);
+    break;
+  case Placement::Shared:
+    result = api.zeMemAllocShared(context.get(), &onDevice, &onHost, bytes,
+                                  alignment, device.handle, &memory);
+    break;
+  case Placement::Host:
+    result =
+        api.zeMemAllocHost(context.get(), &onHost, bytes, alignment, &memory);
+    break;
+  }
+
+  std::unique_ptr<Buffer> buffer;
+  if (result == ZE_RESULT_SUCCESS) {
+    buffer =
+        std::make_unique<LevelZeroBuffer>(shared_from_this(), memory, bytes);
+    // Intel's driver commits device memory late. This makes a shortage show
+    // here, and not halfway through a launch plan.
+    if (placement == Placement::Device)
+      result = api.zeContextMakeMemoryResident(context.get(), device.handle,
+                                               memory, bytes);
+  }
+  if (Error error = check(result, "allocate " + Twine(bytes) + " bytes"))
+    return error;
+  return buffer;
+}
+
+std::string LevelZeroDriver::readLog(ze_module_build_log_handle_t log) const {
+  size_t size = 0;
+  if (!log ||
+      api.zeModuleBuildLogGetString(log, &size, nullptr) != ZE_RESULT_SUCCESS)
+    return {};
+  std::vector<char> text(size + 1);
+  api.zeModuleBuildLogGetString(log, &size, text.data());
+  return StringRef(text.data()).trim().str();
+}
+
+Expected<std::unique_ptr<Module>> LevelZeroDriver::build(const Bundle &bundle) {
+  auto desc = makeStruct<ze_module_desc_t>(ZE_STRUCTURE_TYPE_MODULE_DESC);
+  desc.format = ZE_MODULE_FORMAT_IL_SPIRV;
+  desc.inputSize = bundle.code.size();
+  desc.pInputModule = reinterpret_cast<const uint8_t *>(bundle.code.data());
+  desc.pBuildFlags = description.buildFlags.c_str();
+
+  ze_module_handle_t handle = nullptr;
+  ze_module_build_log_handle_t logHandle = nullptr;
+  ze_result_t result = api.zeModuleCreate(context.get(), device.handle, &desc,
+                                          &handle, &logHandle);
+  Owned<ze_module_build_log_handle_t> log(logHandle,
+                                          api.zeModuleBuildLogDestroy);
+  if (Error error = check(result, "build the module")) {
+    std::string text = readLog(log.get());
+    return createStringError(toString(std::move(error)) +
+                             (text.empty() ? "" : "\n") + text);
+  }
+  return std::make_unique<LevelZeroModule>(
+      shared_from_this(),
+      Owned<ze_module_handle_t>(handle, api.zeModuleDestroy));
+}
+
+Error LevelZeroDriver::copy(void *to, const void *from, uint64_t bytes) {
+  // The driver pins the host's side of a copy, and maps it as one allocation.
+  constexpr uint64_t chunk = uint64_t{1} << 28;
+  std::string action = "copy " + std::to_string(bytes) + " bytes";
+  for (uint64_t offset = 0; offset < bytes; offset += chunk) {
+    auto appendCopy = [&](size_t, ze_command_list_handle_t list,
+                          ze_event_handle_t event) {
+      return check(api.zeCommandListAppendMemoryCopy(
+                       list, static_cast<char *>(to) + offset,
+                       static_cast<const char *>(from) + offset,
+                       std::min(chunk, bytes - offset), event, 0, nullptr),
+                   action);
+    };
+    if (Error error =
+            queue.submit(1, /*timed=*/false, action, appendCopy).takeError())
+      return error;
+  }
+  return Error::success();
+}
+
+Error LevelZeroDriver::append(const Clear &clear, ze_command_list_handle_t list,
+                              ze_event_handle_t event) const {
+  // Every queue group takes a pattern of one byte.
+  static constexpr uint8_t zero = 0;
+  return check(api.zeCommandListAppendMemoryFill(
+                   list,
+                   static_cast<LevelZeroBuffer *>(clear.buffer)->getMemory(),
+                   &zero, sizeof(zero), clear.bytes, event, 0, nullptr),
+               "clear scratch memory");
+}
+
+Error LevelZeroDriver::append(const Dispatch &dispatch,
+                              ze_command_list_handle_t list,
+                              ze_event_handle_t event) const {
+  const std::string &entry = dispatch.step->entry;
+  Expected<ze_kernel_handle_t> kernel =
+      static_cast<LevelZeroModule *>(dispatch.module)->getKernel(entry);
+  if (!kernel)
+    return kernel.takeError();
+
+  for (auto [index, argument, value] :
+       enumerate(dispatch.step->arguments, dispatch.arguments)) {
+    // Intel's driver looks a pointer's value up among its allocations, so a
+    // null pointer is passed as no value at all.
+    bool isNull = argument.isPointer && value == 0;
+    if (Error error =
+            check(api.zeKernelSetArgumentValue(*kernel, index, argument.bytes,
+                                               isNull ? nullptr : &value),
+                  "pass argument " + Twine(index) + " to '" + entry + "'"))
+      return error;
+  }
+
+  auto [x, y, z] = dispatch.block;
+  ze_group_count_t grid = {dispatch.grid[0], dispatch.grid[1],
+                           dispatch.grid[2]};
+  ze_result_t result = api.zeKernelSetGroupSize(*kernel, x, y, z);
+  if (result == ZE_RESULT_SUCCESS)
+    result = api.zeCommandListAppendLaunchKernel(list, *kernel, &grid, event, 0,
+                                                 nullptr);
+  return check(result, "launch '" + entry + "'");
+}
+
+Expected<double> LevelZeroDriver::run(ArrayRef<Command> commands,
+                                      const LaunchOptions &options) {
+  return queue.submit(
+      commands.size(), options.timed, "run the kernel",
+      [&](size_t index, ze_command_list_handle_t list,
+          ze_event_handle_t event) {
+        return std::visit(
+            [&](const auto &command) { return append(command, list, event); },
+            commands[index]);
+      });
+}
+
+Expected<std::vector<DeviceInfo>> gpuatomic::detail::listLevelZeroDevices() {
+  Expected<ArrayRef<ze::PhysicalDevice>> devices = ze::getPhysicalDevices();
+  if (!devices)
+    return devices.takeError();
+  std::vector<DeviceInfo> infos;
+  for (const ze::PhysicalDevice &device : *devices)
+    infos.push_back({/*id=*/"", StringRef(device.properties.name).trim().str(),
+                     device.isGPU()});
+  return infos;
+}
+
+Expected<std::shared_ptr<Driver>>
+gpuatomic::detail::openLevelZeroDevice(unsigned index) {
+  Expected<ArrayRef<ze::PhysicalDevice>> devices = ze::getPhysicalDevices();
+  if (!devices)
+    return devices.takeError();
+  const ze::PhysicalDevice &device = (*devices)[index];
+  Expected<ze::Description> description = ze::describe(device);
+  if (!description)
+    return description.takeError();
+  auto driver =
+      std::make_shared<LevelZeroDriver>(device, std::move(*description));
+  if (Error error = driver->open())
+    return error;
+  return driver;
+}

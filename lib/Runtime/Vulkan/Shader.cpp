@@ -1,0 +1,74 @@
+//===- Shader.cpp - A SPIR-V module and its pipelines ---------------------===//
+
+#include "Runtime/Vulkan/Shader.h"
+
+#include "Support/Error.h"
+
+using namespace llvm;
+using namespace gpuatomic::detail::vk;
+
+Error Shader::open(const Bundle &bundle) {
+  // A driver need not check that the code is SPIR-V, nor that it has the entry
+  // point that a pipeline names.
+  if (Error error = SPIRVInterface::read(bundle.code).moveInto(interface))
+    return addContext("cannot build the module", std::move(error));
+  std::vector<uint32_t> words(bundle.code.size() / 4);
+  copy(bundle.code, reinterpret_cast<char *>(words.data()));
+
+  const Api &api = context.api;
+  auto moduleInfo = makeStruct<VkShaderModuleCreateInfo>(
+      VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
+  moduleInfo.codeSize = 4 * words.size();
+  moduleInfo.pCode = words.data();
+  VkResult result = context.create(module, api.vkCreateShaderModule,
+                                   api.vkDestroyShaderModule, moduleInfo);
+
+  // The compiler laid the arguments out for the bundle's target, which may have
+  // less room than this device.
+  pushConstantBytes = alignDown(bundle.target.argumentBytes, 4);
+  VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0,
+                               std::max<uint32_t>(pushConstantBytes, 8)};
+  auto layoutInfo = makeStruct<VkPipelineLayoutCreateInfo>(
+      VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
+  layoutInfo.pushConstantRangeCount = 1;
+  layoutInfo.pPushConstantRanges = &range;
+  if (result == VK_SUCCESS)
+    result = context.create(layout, api.vkCreatePipelineLayout,
+                            api.vkDestroyPipelineLayout, layoutInfo);
+  return check(result, "build the module");
+}
+
+Expected<VkPipeline> Shader::getPipeline(const std::string &entry,
+                                         const std::array<uint32_t, 3> &block) {
+  Owned<VkPipeline> &pipeline = pipelines[{entry, block}];
+  if (pipeline)
+    return pipeline.get();
+  std::string action = "create the kernel '" + entry + "'";
+  if (!interface.entries.contains(entry))
+    return createStringError("cannot " + action +
+                             ": the module has no such entry point");
+
+  const VkSpecializationMapEntry constants[] = {
+      {0, 0, 4}, {1, 4, 4}, {2, 8, 4}};
+  VkSpecializationInfo specialization = {3, constants, sizeof(block),
+                                         block.data()};
+  auto info = makeStruct<VkComputePipelineCreateInfo>(
+      VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO);
+  info.stage.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO;
+  info.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
+  info.stage.module = module.get();
+  info.stage.pName = entry.c_str();
+  info.stage.pSpecializationInfo = &specialization;
+  info.layout = layout.get();
+
+  const Api &api = context.api;
+  auto make = [&](VkDevice device, const VkComputePipelineCreateInfo *info,
+                  std::nullptr_t, VkPipeline *handle) {
+    return api.vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, info,
+                                        nullptr, handle);
+  };
+  if (Error error = check(
+          context.create(pipeline, make, api.vkDestroyPipeline, info), action))
+    return error;
+  return pipeline.get();
+}

@@ -1,0 +1,42 @@
+//===- Shader.h - A SPIR-V module and its pipelines -------------*- C++ -*-===//
+
+#ifndef GPUATOMIC_LIB_RUNTIME_VULKAN_SHADER_H
+#define GPUATOMIC_LIB_RUNTIME_VULKAN_SHADER_H
+
+#include "Runtime/Discovery/SPIRVInterface.h"
+#include "Runtime/Vulkan/Context.h"
+
+#include <map>
+
+namespace gpuatomic::detail::vk {
+
+/// For one thread at a time.
+class Shader {
+public:
+  explicit Shader(const Context &context) : context(context) {}
+  llvm::Error open(const Bundle &bundle);
+
+  /// A workgroup's size is fixed in the pipeline, so there is one for each.
+  llvm::Expected<VkPipeline> getPipeline(const std::string &entry,
+                                         const std::array<uint32_t, 3> &block);
+  VkPipelineLayout getLayout() const { return layout.get(); }
+
+  /// Tells whether this many arguments go in the push constants. If not, those
+  /// hold the address of a buffer that has the arguments.
+  bool pushesArguments(size_t count) const {
+    return count * sizeof(uint64_t) <= pushConstantBytes;
+  }
+
+private:
+  const Context &context;
+  uint32_t pushConstantBytes = 0;
+  SPIRVInterface interface;
+  Owned<VkShaderModule> module;
+  Owned<VkPipelineLayout> layout;
+  std::map<std::pair<std::string, std::array<uint32_t, 3>>, Owned<VkPipeline>>
+      pipelines;
+};
+
+} // namespace gpuatomic::detail::vk
+
+#endif // GPUATOMIC_LIB_RUNTIME_VULKAN_SHADER_H

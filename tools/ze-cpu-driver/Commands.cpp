@@ -1,0 +1,228 @@
+//===- Commands.cpp - Command lists, queues and events --------------------===//
+//
+// A queue runs its lists on the thread that submits them.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Objects.h"
+#include "llvm/Support/MathExtras.h"
+
+#include <chrono>
+#include <thread>
+
+using namespace llvm;
+using namespace gpuatomic::cpu;
+
+ze_result_t zeCommandListCreate(ze_context_handle_t, ze_device_handle_t,
+                                const ze_command_list_desc_t *,
+                                ze_command_list_handle_t *phCommandList) {
+  *phCommandList = new _ze_command_list_handle_t;
+  return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeCommandListDestroy(ze_command_list_handle_t hCommandList) {
+  return destroy(hCommandList);
+}
+
+ze_result_t zeCommandListClose(ze_command_list_handle_t hCommandList) {
+  hCommandList->isClosed = true;
+  return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeCommandListReset(ze_command_list_handle_t hCommandList) {
+  hCommandList->commands.clear();
+  hCommandList->isClosed = false;
+  return ZE_RESULT_SUCCESS;
+}
+
+static ze_result_t append(ze_command_list_handle_t list, Command command,
+                          ze_event_handle_t signal, uint32_t waitCount) {
+  if (list->isClosed)
+    return ZE_RESULT_ERROR_INVALID_ARGUMENT;
+  // With no thread of its own, the queue could wait for ever.
+  if (waitCount != 0)
+    return ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
+  command.signal = signal;
+  list->commands.push_back(std::move(command));
+  return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeCommandListAppendBarrier(ze_command_list_handle_t hCommandList,
+                                       ze_event_handle_t hSignalEvent,
+                                       uint32_t numWaitEvents,
+                                       ze_event_handle_t *) {
+  return append(hCommandList, {}, hSignalEvent, numWaitEvents);
+}
+
+ze_result_t zeCommandListAppendMemoryCopy(ze_command_list_handle_t hCommandList,
+                                          void *dstptr, const void *srcptr,
+                                          size_t size,
+                                          ze_event_handle_t hSignalEvent,
+                                          uint32_t numWaitEvents,
+                                          ze_event_handle_t *) {
+  auto enqueue = [=](cl_command_queue queue, cl_event *event) {
+    return Driver::get().cl->clEnqueueSVMMemcpy(queue, CL_FALSE, dstptr, srcptr,
+                                                size, 0, nullptr, event);
+  };
+  return append(hCommandList, {enqueue}, hSignalEvent, numWaitEvents);
+}
+
+ze_result_t zeCommandListAppendMemoryFill(ze_command_list_handle_t hCommandList,
+                                          void *ptr, const void *pattern,
+                                          size_t pattern_size, size_t size,
+                                          ze_event_handle_t hSignalEvent,
+                                          uint32_t numWaitEvents,
+                                          ze_event_handle_t *) {
+  std::string bytes(static_cast<const char *>(pattern), pattern_size);
+  auto enqueue = [=](cl_command_queue queue, cl_event *event) {
+    return Driver::get().cl->clEnqueueSVMMemFill(
+        queue, ptr, bytes.data(), bytes.size(), size, 0, nullptr, event);
+  };
+  return append(hCommandList, {enqueue}, hSignalEvent, numWaitEvents);
+}
+
+ze_result_t zeCommandListAppendLaunchKernel(
+    ze_command_list_handle_t hCommandList, ze_kernel_handle_t hKernel,
+    const ze_group_count_t *pLaunchFuncArgs, ze_event_handle_t hSignalEvent,
+    uint32_t numWaitEvents, ze_event_handle_t *) {
+  std::optional<Command> launch = hKernel->makeLaunch(*pLaunchFuncArgs);
+  if (!launch)
+    return ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_INDEX;
+  return append(hCommandList, std::move(*launch), hSignalEvent, numWaitEvents);
+}
+
+ze_result_t zeCommandQueueCreate(ze_context_handle_t hContext,
+                                 ze_device_handle_t,
+                                 const ze_command_queue_desc_t *,
+                                 ze_command_queue_handle_t *phCommandQueue) {
+  const OpenCL &cl = Driver::get().cl;
+  const cl_queue_properties properties[] = {CL_QUEUE_PROPERTIES,
+                                            CL_QUEUE_PROFILING_ENABLE, 0};
+  cl_int status = CL_SUCCESS;
+  cl_command_queue queue = cl->clCreateCommandQueueWithProperties(
+      hContext->context.get(), cl.device, properties, &status);
+  if (status == CL_SUCCESS) {
+    *phCommandQueue = new _ze_command_queue_handle_t;
+    (*phCommandQueue)->queue.reset(queue, cl->clReleaseCommandQueue);
+  }
+  return toResult(status);
+}
+
+ze_result_t zeCommandQueueDestroy(ze_command_queue_handle_t hCommandQueue) {
+  return destroy(hCommandQueue);
+}
+
+/// Reads one of an event's times on the clock that the device reports.
+static uint64_t readTicks(cl_event event, cl_profiling_info which) {
+  const Driver &driver = Driver::get();
+  cl_ulong nanoseconds = 0;
+  driver.cl->clGetEventProfilingInfo(event, which, sizeof(nanoseconds),
+                                     &nanoseconds, nullptr);
+  // The clock starts one tick before it wraps, so that the first measurement
+  // already shows whether its reader copes with that.
+  static const cl_ulong origin = nanoseconds;
+  const ze_device_properties_t &device = driver.report.device;
+  double ticks =
+      static_cast<double>(static_cast<int64_t>(nanoseconds - origin)) *
+      static_cast<double>(device.timerResolution) / 1e9;
+  return (static_cast<int64_t>(ticks) - 1) &
+         maskTrailingOnes<uint64_t>(device.kernelTimestampValidBits);
+}
+
+static ze_result_t run(cl_command_queue queue, const Command &command) {
+  Driver &driver = Driver::get();
+  if (command.isLaunch && driver.settings.injectsFailure("launch"))
+    return ZE_RESULT_ERROR_DEVICE_LOST;
+  if (command.enqueue) {
+    cl_event event = nullptr;
+    if (cl_int status = command.enqueue(queue, &event))
+      return toResult(status);
+    Shared<cl_event> owner(event, driver.cl->clReleaseEvent);
+    if (cl_int status = driver.cl->clFinish(queue))
+      return toResult(status);
+    if (command.signal)
+      command.signal->time = {readTicks(event, CL_PROFILING_COMMAND_START),
+                              readTicks(event, CL_PROFILING_COMMAND_END)};
+  }
+  if (command.signal)
+    command.signal->isSignalled = true;
+  return ZE_RESULT_SUCCESS;
+}
+
+/// Commands with no barrier between them may run in any order. Here they run
+/// last to first, so that a missing barrier shows as it might on a GPU.
+static ze_result_t run(cl_command_queue queue, ArrayRef<Command> commands) {
+  while (!commands.empty()) {
+    ArrayRef<Command> batch = commands.take_while(
+        [](const Command &command) { return command.enqueue != nullptr; });
+    if (batch.empty())
+      batch = commands.take_front();
+    for (const Command &command : reverse(batch))
+      if (ze_result_t result = run(queue, command))
+        return result;
+    commands = commands.drop_front(batch.size());
+  }
+  return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeCommandQueueExecuteCommandLists(
+    ze_command_queue_handle_t hCommandQueue, uint32_t numCommandLists,
+    ze_command_list_handle_t *phCommandLists, ze_fence_handle_t) {
+  for (ze_command_list_handle_t list :
+       ArrayRef(phCommandLists, numCommandLists)) {
+    if (!list->isClosed)
+      return ZE_RESULT_ERROR_INVALID_ARGUMENT;
+    if (hCommandQueue->status == ZE_RESULT_SUCCESS)
+      hCommandQueue->status = run(hCommandQueue->queue.get(), list->commands);
+  }
+  return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeCommandQueueSynchronize(ze_command_queue_handle_t hCommandQueue,
+                                      uint64_t) {
+  return std::exchange(hCommandQueue->status, ZE_RESULT_SUCCESS);
+}
+
+ze_result_t zeEventPoolCreate(ze_context_handle_t, const ze_event_pool_desc_t *,
+                              uint32_t, ze_device_handle_t *,
+                              ze_event_pool_handle_t *phEventPool) {
+  *phEventPool = new _ze_event_pool_handle_t;
+  return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeEventPoolDestroy(ze_event_pool_handle_t hEventPool) {
+  return destroy(hEventPool);
+}
+
+ze_result_t zeEventCreate(ze_event_pool_handle_t, const ze_event_desc_t *,
+                          ze_event_handle_t *phEvent) {
+  *phEvent = new _ze_event_handle_t;
+  return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeEventDestroy(ze_event_handle_t hEvent) { return destroy(hEvent); }
+
+ze_result_t zeEventHostReset(ze_event_handle_t hEvent) {
+  hEvent->isSignalled = false;
+  return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeEventHostSynchronize(ze_event_handle_t hEvent, uint64_t timeout) {
+  using namespace std::chrono;
+  auto start = steady_clock::now();
+  while (!hEvent->isSignalled) {
+    nanoseconds waited = steady_clock::now() - start;
+    if (static_cast<uint64_t>(waited.count()) >= timeout)
+      return ZE_RESULT_NOT_READY;
+    std::this_thread::sleep_for(microseconds(50));
+  }
+  return ZE_RESULT_SUCCESS;
+}
+
+ze_result_t zeEventQueryKernelTimestamp(ze_event_handle_t hEvent,
+                                        ze_kernel_timestamp_result_t *dstptr) {
+  if (!hEvent->isSignalled)
+    return ZE_RESULT_NOT_READY;
+  dstptr->global = dstptr->context = hEvent->time;
+  return ZE_RESULT_SUCCESS;
+}
