@@ -8,10 +8,12 @@
 #include "llvm/Support/MathExtras.h"
 
 #include <chrono>
+#include <cstring>
 #include <thread>
 
 using namespace llvm;
 using namespace gpuatomic::cpu;
+using Clock = std::chrono::steady_clock;
 
 ze_result_t zeCommandListCreate(ze_context_handle_t, ze_device_handle_t,
                                 const ze_command_list_desc_t *,
@@ -60,9 +62,9 @@ ze_result_t zeCommandListAppendMemoryCopy(ze_command_list_handle_t hCommandList,
                                           ze_event_handle_t hSignalEvent,
                                           uint32_t numWaitEvents,
                                           ze_event_handle_t *) {
-  auto enqueue = [=](cl_command_queue queue, cl_event *event) {
-    return Driver::get().cl->clEnqueueSVMMemcpy(queue, CL_FALSE, dstptr, srcptr,
-                                                size, 0, nullptr, event);
+  auto enqueue = [=](cl_command_queue, cl_event *) {
+    std::memcpy(dstptr, srcptr, size);
+    return CL_SUCCESS;
   };
   return append(hCommandList, {enqueue}, hSignalEvent, numWaitEvents);
 }
@@ -73,10 +75,17 @@ ze_result_t zeCommandListAppendMemoryFill(ze_command_list_handle_t hCommandList,
                                           ze_event_handle_t hSignalEvent,
                                           uint32_t numWaitEvents,
                                           ze_event_handle_t *) {
+  if (pattern_size == 0 || size % pattern_size != 0)
+    return ZE_RESULT_ERROR_INVALID_SIZE;
   std::string bytes(static_cast<const char *>(pattern), pattern_size);
-  auto enqueue = [=](cl_command_queue queue, cl_event *event) {
-    return Driver::get().cl->clEnqueueSVMMemFill(
-        queue, ptr, bytes.data(), bytes.size(), size, 0, nullptr, event);
+  // PoCL's own fill crashes on memory that it did not allocate.
+  auto enqueue = [=](cl_command_queue, cl_event *) {
+    if (all_equal(bytes))
+      std::memset(ptr, bytes.front(), size);
+    else
+      for (size_t offset = 0; offset < size; offset += bytes.size())
+        copy(bytes, static_cast<char *>(ptr) + offset);
+    return CL_SUCCESS;
   };
   return append(hCommandList, {enqueue}, hSignalEvent, numWaitEvents);
 }
@@ -112,41 +121,48 @@ ze_result_t zeCommandQueueDestroy(ze_command_queue_handle_t hCommandQueue) {
   return destroy(hCommandQueue);
 }
 
-/// Reads one of an event's times on the clock that the device reports.
-static uint64_t readTicks(cl_event event, cl_profiling_info which) {
-  const Driver &driver = Driver::get();
-  cl_ulong nanoseconds = 0;
-  driver.cl->clGetEventProfilingInfo(event, which, sizeof(nanoseconds),
-                                     &nanoseconds, nullptr);
+/// A moment on the clock that the device reports.
+static uint64_t toTicks(Clock::time_point time) {
   // The clock starts one tick before it wraps, so that the first measurement
   // already shows whether its reader copes with that.
-  static const cl_ulong origin = nanoseconds;
-  const ze_device_properties_t &device = driver.report.device;
-  double ticks =
-      static_cast<double>(static_cast<int64_t>(nanoseconds - origin)) *
-      static_cast<double>(device.timerResolution) / 1e9;
+  static const Clock::time_point origin = time;
+  const ze_device_properties_t &device = Driver::get().report.device;
+  double ticks = std::chrono::duration<double>(time - origin).count() *
+                 static_cast<double>(device.timerResolution);
   return (static_cast<int64_t>(ticks) - 1) &
          maskTrailingOnes<uint64_t>(device.kernelTimestampValidBits);
+}
+
+/// How long a finished kernel ran, without the time to compile it.
+static std::chrono::nanoseconds getDuration(const OpenCL &cl, cl_event event) {
+  auto read = [&](cl_profiling_info which) {
+    cl_ulong time = 0;
+    cl->clGetEventProfilingInfo(event, which, sizeof(time), &time, nullptr);
+    return time;
+  };
+  return std::chrono::nanoseconds(read(CL_PROFILING_COMMAND_END) -
+                                  read(CL_PROFILING_COMMAND_START));
 }
 
 static ze_result_t run(cl_command_queue queue, const Command &command) {
   Driver &driver = Driver::get();
   if (command.isLaunch && driver.settings.injectsFailure("launch"))
     return ZE_RESULT_ERROR_DEVICE_LOST;
-  if (command.enqueue) {
-    cl_event event = nullptr;
-    if (cl_int status = command.enqueue(queue, &event))
-      return toResult(status);
-    Shared<cl_event> owner(event, driver.cl->clReleaseEvent);
-    if (cl_int status = driver.cl->clFinish(queue))
-      return toResult(status);
-    if (command.signal)
-      command.signal->time = {readTicks(event, CL_PROFILING_COMMAND_START),
-                              readTicks(event, CL_PROFILING_COMMAND_END)};
+  Clock::time_point start = Clock::now();
+  cl_event event = nullptr;
+  cl_int status = command.enqueue ? command.enqueue(queue, &event) : CL_SUCCESS;
+  if (event)
+    status = driver.cl->clWaitForEvents(1, &event);
+  Clock::time_point end = Clock::now();
+  if (event) {
+    start = end - getDuration(driver.cl, event);
+    driver.cl->clReleaseEvent(event);
   }
-  if (command.signal)
+  if (status == CL_SUCCESS && command.signal) {
+    command.signal->time = {toTicks(start), toTicks(end)};
     command.signal->isSignalled = true;
-  return ZE_RESULT_SUCCESS;
+  }
+  return toResult(status);
 }
 
 /// Commands with no barrier between them may run in any order. Here they run
@@ -208,13 +224,12 @@ ze_result_t zeEventHostReset(ze_event_handle_t hEvent) {
 }
 
 ze_result_t zeEventHostSynchronize(ze_event_handle_t hEvent, uint64_t timeout) {
-  using namespace std::chrono;
-  auto start = steady_clock::now();
+  Clock::time_point start = Clock::now();
   while (!hEvent->isSignalled) {
-    nanoseconds waited = steady_clock::now() - start;
+    std::chrono::nanoseconds waited = Clock::now() - start;
     if (static_cast<uint64_t>(waited.count()) >= timeout)
       return ZE_RESULT_NOT_READY;
-    std::this_thread::sleep_for(microseconds(50));
+    std::this_thread::sleep_for(std::chrono::microseconds(50));
   }
   return ZE_RESULT_SUCCESS;
 }

@@ -51,6 +51,7 @@ ze_result_t toResult(cl_int status);
 
 /// A copy, a fill, a launch or, with nothing to enqueue, a barrier.
 struct Command {
+  /// Does the work at once, or queues it and gives its event.
   std::function<cl_int(cl_command_queue, cl_event *)> enqueue;
   ze_event_handle_t signal = nullptr;
   bool isLaunch = false;

@@ -104,10 +104,11 @@ static Error addLoaderDevices(const SharedLibrary *onlyDriver,
   std::list<ScopedVariable> variables;
   if (onlyDriver)
     variables.emplace_back(driversVariable, onlyDriver->getLoadedPath());
+  // The check of handles' lifetimes is left to the user: it does not know the
+  // log of a failed build, and refuses to read or destroy it.
   if (wantsValidation())
     for (const char *name :
-         {"ZE_ENABLE_VALIDATION_LAYER", "ZE_ENABLE_PARAMETER_VALIDATION",
-          "ZE_ENABLE_HANDLE_LIFETIME"})
+         {"ZE_ENABLE_VALIDATION_LAYER", "ZE_ENABLE_PARAMETER_VALIDATION"})
       variables.emplace_back(name, "1");
 
   Expected<SharedLibrary> loader = openLoader();

@@ -8,7 +8,11 @@ add_test(NAME DriverTests.PoCL COMMAND DriverTests --gtest_filter=*LevelZero)
 add_test(NAME DriverTests.IrisXe COMMAND DriverTests --gtest_filter=*LevelZero)
 set_property(TEST DriverTests.PoCL PROPERTY ENVIRONMENT GPUATOMIC_CPU_RUNTIME=pocl)
 set_property(TEST DriverTests.IrisXe PROPERTY ENVIRONMENT GPUATOMIC_CPU_PROFILE=iris-xe)
-set(runs DriverTests DriverTests.PoCL DriverTests.IrisXe)
+# The layer's check of lifetimes knows neither threads nor a failed build's log.
+add_test(NAME DriverTests.Lifetimes
+  COMMAND DriverTests --gtest_filter=*LevelZero-*Threads*:*Refuses*)
+set_property(TEST DriverTests.Lifetimes PROPERTY ENVIRONMENT ZE_ENABLE_HANDLE_LIFETIME=1)
+set(runs DriverTests DriverTests.Lifetimes DriverTests.PoCL DriverTests.IrisXe)
 set_property(TEST ${runs} APPEND PROPERTY
   ENVIRONMENT GPUATOMIC_VALIDATE=1 GPUATOMIC_CPU_LEAKS=1)
 set_property(TEST ${runs} PROPERTY FAIL_REGULAR_EXPRESSION ": -?[1-9][0-9]* objects leaked")
