@@ -128,7 +128,7 @@ TEST(Finalize, NarrowBuffersNeedStorageCapabilities) {
 }
 
 TEST(Finalize, EachSubgroupFamilyHasItsCapability) {
-  for (auto [instruction, family] :
+  for (const auto &[instruction, family] :
        std::initializer_list<std::pair<std::string, std::string>>{
            {"AllEqual %bool %subgroup %1", "Vote"},
            {"BroadcastFirst %i32 %subgroup %1", "Ballot"},
