@@ -22,6 +22,12 @@ function(gpuatomic_configure_target name)
     $<$<BOOL:${GPUATOMIC_WERROR}>:-Werror>)
   # LLVMSupport names Z3 and zstd, which a machine that only runs bundles lacks.
   target_link_options(${name} PRIVATE LINKER:--as-needed)
+  if(GPUATOMIC_SANITIZE)
+    # LLVM's own libraries have no type information for the vptr check.
+    set(flags -fsanitize=address,undefined -fno-sanitize=vptr -fno-sanitize-recover=all)
+    target_compile_options(${name} PRIVATE ${flags} -g1 -fno-omit-frame-pointer)
+    target_link_options(${name} PUBLIC ${flags})
+  endif()
 endfunction()
 
 # gpuatomic_add_library(NAME SOURCE... [LINK LIBRARY...])
@@ -33,6 +39,9 @@ function(gpuatomic_add_library name)
   add_library(${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
   gpuatomic_configure_target(${name})
   target_link_libraries(${name} PUBLIC ${ARG_LINK})
+  # GNU ld needs LLVMSupport after this library, in a program that asks for it.
+  target_link_libraries(${name} INTERFACE
+    "$<$<IN_LIST:LLVMSupport,$<TARGET_PROPERTY:LINK_LIBRARIES>>:LLVMSupport>")
   set_property(GLOBAL APPEND PROPERTY GPUATOMIC_LIBRARIES ${name})
 endfunction()
 
@@ -43,6 +52,12 @@ function(gpuatomic_add_mlir_library name)
   target_include_directories(${name} SYSTEM PUBLIC
     "$<BUILD_INTERFACE:${MLIR_INCLUDE_DIRS}>")
   target_link_libraries(${name} PUBLIC MLIR LLVM)
+  if(name STREQUAL "GPUAtomicIR")
+    target_precompile_headers(${name} PRIVATE
+      "${PROJECT_SOURCE_DIR}/lib/MLIRHeaders.h")
+  else()
+    target_precompile_headers(${name} REUSE_FROM GPUAtomicIR)
+  endif()
 endfunction()
 
 # gpuatomic_add_tool(NAME SOURCE... LINK LIBRARY...)

@@ -71,13 +71,13 @@ ze_result_t zeCommandListAppendMemoryCopy(ze_command_list_handle_t hCommandList,
 
 ze_result_t zeCommandListAppendMemoryFill(ze_command_list_handle_t hCommandList,
                                           void *ptr, const void *pattern,
-                                          size_t pattern_size, size_t size,
+                                          size_t patternSize, size_t size,
                                           ze_event_handle_t hSignalEvent,
                                           uint32_t numWaitEvents,
                                           ze_event_handle_t *) {
-  if (pattern_size == 0 || size % pattern_size != 0)
+  if (patternSize == 0 || size % patternSize != 0)
     return ZE_RESULT_ERROR_INVALID_SIZE;
-  std::string bytes(static_cast<const char *>(pattern), pattern_size);
+  std::string bytes(static_cast<const char *>(pattern), patternSize);
   // PoCL's own fill crashes on memory that it did not allocate.
   auto enqueue = [=](cl_command_queue, cl_event *) {
     if (all_equal(bytes))

@@ -98,8 +98,8 @@ Expected<OpenCL> OpenCL::open(StringRef name) {
       problems.push_back(toString(cl.takeError()));
     }
   }
-  return createStringError("it needs an OpenCL runtime, intel-opencl-rt from "
-                           "PyPI or conda-forge, or PoCL (" +
+  return createStringError("it needs Intel's OpenCL runtime (intel-opencl-rt, "
+                           "from PyPI with intel-cmplr-lib-rt) or PoCL (" +
                            join(problems, "; ") + ")");
 }
 

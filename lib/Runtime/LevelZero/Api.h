@@ -64,6 +64,7 @@ namespace gpuatomic::detail::ze {
 struct Api {
   static llvm::Expected<Api> bind(const SharedLibrary &library);
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the name.
 #define GPUATOMIC_DECLARE(name) decltype(&::name) name = nullptr;
   GPUATOMIC_ZE_FUNCTIONS(GPUATOMIC_DECLARE)
 #undef GPUATOMIC_DECLARE

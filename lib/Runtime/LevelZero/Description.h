@@ -17,6 +17,8 @@ struct Description {
   /// The ordinal of a queue group that runs kernels and copies.
   uint32_t queueGroup = 0;
   std::string buildFlags;
+  /// The most threads that a launch may have along one dimension.
+  uint64_t maxThreads = UINT64_MAX;
 };
 
 llvm::Expected<Description> describe(const PhysicalDevice &device);

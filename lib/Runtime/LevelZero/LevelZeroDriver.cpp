@@ -244,6 +244,14 @@ Error LevelZeroDriver::append(const Dispatch &dispatch,
                               ze_command_list_handle_t list,
                               ze_event_handle_t event) const {
   const std::string &entry = dispatch.step->entry;
+  for (auto [groups, size] : zip(dispatch.grid, dispatch.block))
+    if (uint64_t threads = uint64_t{groups} * size;
+        threads > description.maxThreads)
+      return createStringError(
+          Twine(threads) +
+          " threads along one dimension are past the device's limit of " +
+          Twine(description.maxThreads));
+
   Expected<ze_kernel_handle_t> kernel =
       static_cast<LevelZeroModule *>(dispatch.module)->getKernel(entry);
   if (!kernel)

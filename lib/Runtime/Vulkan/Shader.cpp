@@ -24,10 +24,12 @@ Error Shader::open(const Bundle &bundle) {
                                    api.vkDestroyShaderModule, moduleInfo);
 
   // The compiler laid the arguments out for the bundle's target, which may have
-  // less room than this device.
-  pushConstantBytes = alignDown(bundle.target.argumentBytes, 4);
-  VkPushConstantRange range = {VK_SHADER_STAGE_COMPUTE_BIT, 0,
-                               std::max<uint32_t>(pushConstantBytes, 8)};
+  // more or less room than this device. Those that are pushed are known to fit.
+  pushConstantBytes = bundle.target.argumentBytes;
+  VkPushConstantRange range = {
+      VK_SHADER_STAGE_COMPUTE_BIT, 0,
+      static_cast<uint32_t>(
+          alignDown(context.description.target.argumentBytes, 4))};
   auto layoutInfo = makeStruct<VkPipelineLayoutCreateInfo>(
       VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
   layoutInfo.pushConstantRangeCount = 1;

@@ -3,6 +3,7 @@
 // Passes every call to the driver at FAULTY_VULKAN_DRIVER, but for the one that
 // FAULTY_VULKAN_FAULT spoils: `allocate:N`, `pipeline:N` or `wait:N` fails the
 // Nth such call, and `features`, `allocations` and `timestamps` report less.
+// `invalid` makes the validation layer object to any block of several threads.
 //
 //===----------------------------------------------------------------------===//
 
@@ -69,6 +70,9 @@ static void getProperties(VkPhysicalDevice device,
   original<PFN_vkGetPhysicalDeviceProperties>(device, properties);
   if (isFault("allocations"))
     properties->limits.maxMemoryAllocationCount = 1;
+  // The validation layer takes its limits from here, and the runtime does not.
+  if (isFault("invalid"))
+    properties->limits.maxComputeWorkGroupInvocations = 1;
 }
 
 static void getQueueFamilies(VkPhysicalDevice device, uint32_t *count,
@@ -104,6 +108,7 @@ static PFN_vkVoidFunction getDeviceFunction(VkDevice device, const char *name) {
   return intercept(name, original<PFN_vkGetDeviceProcAddr>(device, name));
 }
 
+// NOLINTBEGIN(readability-identifier-naming): the loader fixes these names.
 VkResult vk_icdNegotiateLoaderICDInterfaceVersion(uint32_t *pVersion) {
   return findInDriver<PFN_vk_icdNegotiateLoaderICDInterfaceVersion>(
       "vk_icdNegotiateLoaderICDInterfaceVersion")(pVersion);
@@ -114,3 +119,4 @@ PFN_vkVoidFunction vk_icdGetInstanceProcAddr(VkInstance instance,
   return intercept(pName, findInDriver<PFN_vkGetInstanceProcAddr>(
                               "vk_icdGetInstanceProcAddr")(instance, pName));
 }
+// NOLINTEND(readability-identifier-naming)
