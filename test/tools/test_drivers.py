@@ -84,7 +84,8 @@ def test_a_wrong_setting_is_named(run, cpu, variable, value):
 
 
 def test_a_gpu_is_listed_before_the_cpu(run):
-    listed = run.succeeds("--list-devices", env={"LD_LIBRARY_PATH": str(TEST_DRIVERS)}).stdout
+    env = {"LD_PRELOAD": str(TEST_DRIVERS / "libze_intel_gpu.so.1")}
+    listed = run.succeeds("--list-devices", env=env).stdout
     assert re.search(r"level-zero:0 +GPU +Fake GPU\nlevel-zero:1 +CPU", listed)
 
 

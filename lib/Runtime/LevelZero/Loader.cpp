@@ -13,6 +13,7 @@
 #include "Runtime/Discovery/FoundDevices.h"
 #include "Runtime/Discovery/Search.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FileSystem.h"
 
 #include <level_zero/ze_ddi.h>
 #include <list>
@@ -28,8 +29,13 @@ static constexpr const char *driversVariable = "ZE_ENABLE_ALT_DRIVERS";
 /// Asks Intel's GPU drivers themselves for a GPU: version 1.8 of the loader
 /// crashes in zeInit if a driver is installed and finds none.
 static bool hasIntelGPU() {
+  // Starting a driver takes time, and Intel's ends a process that runs under
+  // AddressSanitizer. The second node is that of WSL.
+  bool hasNode = sys::fs::exists("/dev/dri") || sys::fs::exists("/dev/dxg");
   for (const char *name :
        {"libze_intel_gpu.so.1", "libze_intel_gpu_legacy1.so.1"}) {
+    if (!hasNode && !SharedLibrary::isLoaded(name))
+      continue;
     std::optional<SharedLibrary> driver =
         expectedToOptional(SharedLibrary::open(name));
     ze_pfnGetGlobalProcAddrTable_t getTable = nullptr;

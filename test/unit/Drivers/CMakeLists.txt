@@ -16,6 +16,8 @@ set(runs DriverTests DriverTests.Lifetimes DriverTests.PoCL DriverTests.IrisXe)
 set_property(TEST ${runs} APPEND PROPERTY
   ENVIRONMENT GPUATOMIC_VALIDATE=1 GPUATOMIC_CPU_LEAKS=1)
 set_property(TEST ${runs} PROPERTY FAIL_REGULAR_EXPRESSION ": -?[1-9][0-9]* objects leaked")
+set_property(TEST DriverTests DriverTests.Lifetimes DriverTests.IrisXe APPEND PROPERTY
+  ENVIRONMENT "LSAN_OPTIONS=suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp")
 
 # Drivers for test/tools/test_drivers.py.
 add_library(FakeIntelGPU MODULE
@@ -23,6 +25,7 @@ add_library(FakeIntelGPU MODULE
 add_library(FaultyVulkan MODULE FaultyVulkan.cpp)
 target_link_libraries(FaultyVulkan PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(FakeIntelGPU PROPERTIES OUTPUT_NAME ze_intel_gpu SUFFIX .so.1)
+target_link_options(FakeIntelGPU PRIVATE LINKER:-soname,libze_intel_gpu.so.1)
 foreach(driver FakeIntelGPU FaultyVulkan)
   gpuatomic_configure_target(${driver})
   target_include_directories(${driver} SYSTEM PRIVATE
