@@ -3,6 +3,7 @@
 #include "Support/Guard.h"
 
 #include "Support/Error.h"
+#include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/Signals.h"
 #include "llvm/Support/WithColor.h"
@@ -85,6 +86,8 @@ static int judge(StringRef tool, int waitStatus) {
     return progress->status;
   if (exited)
     return fail("a library ended the process");
+  if (is_contained(stopSignals, WTERMSIG(waitStatus)))
+    return reportError(tool, makeError("interrupted"));
   return fail(Twine("stopped by a signal (") + strsignal(WTERMSIG(waitStatus)) +
               ")");
 }

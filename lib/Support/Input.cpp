@@ -41,7 +41,7 @@ static Expected<std::string> openAndRead(StringRef path, uint64_t limit) {
   Expected<sys::fs::file_t> file = sys::fs::openNativeFileForRead(path);
   if (!file)
     return file.takeError();
-  scope_exit close([&] { (void)sys::fs::closeFile(*file); });
+  scope_exit close([&] { std::ignore = sys::fs::closeFile(*file); });
   return readAll(*file, limit);
 }
 

@@ -28,13 +28,23 @@ static Error writeAll(raw_fd_ostream &stream, ArrayRef<StringRef> pieces) {
   return errorCodeToError(code);
 }
 
+static bool isStandardOutput(StringRef path) {
+  return path == "-" || path == "/dev/stdout";
+}
+
+/// A rename would bypass whoever holds the descriptor that such a path names.
+static bool namesDescriptor(StringRef path) {
+  return path == "/dev/stderr" || path.starts_with("/dev/fd/") ||
+         path.starts_with("/proc/");
+}
+
 static std::string getFolder(StringRef path) {
   StringRef folder = sys::path::parent_path(path);
   return folder.empty() ? "." : folder.str();
 }
 
 Error gpuatomic::checkWritable(StringRef path) {
-  if (path == "-")
+  if (isStandardOutput(path))
     return Error::success();
   if (path.empty())
     return cannotWrite(path, makeError("the path is empty"));
@@ -47,26 +57,27 @@ Error gpuatomic::checkWritable(StringRef path) {
 
 OutputFiles::~OutputFiles() {
   for (const Pending &file : pending) {
-    (void)fs::remove(file.temporary);
+    std::ignore = fs::remove(file.temporary);
     sys::DontRemoveFileOnSignal(file.temporary);
   }
 }
 
 Error OutputFiles::stage(StringRef path, ArrayRef<StringRef> pieces) {
-  if (path == "-")
+  if (isStandardOutput(path))
     return writeAll(outs(), pieces);
   fs::file_status status;
   bool exists = !fs::status(path, status);
-  if (exists && !fs::is_regular_file(status)) {
+  if (exists && (!fs::is_regular_file(status) || namesDescriptor(path))) {
     std::error_code code;
     raw_fd_ostream stream(path, code);
     return code ? errorCodeToError(code) : writeAll(stream, pieces);
   }
 
   // A symbolic link stays a link, and a private file stays private.
-  SmallString<128> destination;
-  if (!exists || fs::real_path(path, destination))
-    destination = path;
+  SmallString<128> destination = path;
+  if (exists)
+    if (std::error_code code = fs::real_path(path, destination))
+      return errorCodeToError(code);
   // LLVM's TempFile would take a `%` in the folder's name for a wildcard.
   std::string temporary = (getFolder(destination) + "/.gpuatomic-" +
                            Twine::utohexstr(std::random_device()()) + ".tmp")

@@ -5,6 +5,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
+#include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
 
@@ -28,14 +29,12 @@ std::string gpuatomic::countOf(uint64_t count, StringRef noun) {
 std::string gpuatomic::formatBytes(uint64_t bytes) {
   if (bytes < 10000)
     return countOf(bytes, "byte");
-  double amount = bytes;
-  const char *prefix = "KMGTPE";
-  for (amount /= 1024; amount >= 1024; amount /= 1024)
-    ++prefix;
+  unsigned power = Log2_64(bytes) / 10;
+  double amount = double(bytes) / (uint64_t(1) << (10 * power));
   std::string number = formatv("{0:F1}", amount);
   StringRef digits = number;
   digits.consume_back(".0");
-  return (digits + " " + Twine(*prefix) + "iB").str();
+  return (digits + " " + Twine("KMGTPE"[power - 1]) + "iB").str();
 }
 
 /// Drops the case and the punctuation of a name.

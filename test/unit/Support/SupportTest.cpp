@@ -57,6 +57,14 @@ TEST_F(Files, ReplacingKeepsLinksAndPermissions) {
             fs::owner_read | fs::owner_write);
 }
 
+TEST_F(Files, ADescriptorIsWrittenInPlace) {
+  FILE *unnamed = std::tmpfile();
+  std::string name = "/dev/fd/" + std::to_string(fileno(unnamed));
+  EXPECT_ACCEPTED(writeFile(name, "after"));
+  EXPECT_EQ(valueOf(readFile(name)), "after");
+  std::fclose(unnamed);
+}
+
 TEST_F(Files, ReadingStopsAtTheLimit) {
   EXPECT_ACCEPTED(writeFile(path("five"), "12345"));
   EXPECT_ACCEPTED(readFile(path("five"), 5));
@@ -85,6 +93,8 @@ TEST(GuardDeathTest, EveryEndIsZeroOrOne) {
   EXPECT_EXIT(guard([] { return 7; }), ExitedWithCode(1), "");
   EXPECT_EXIT(guard([] { return raise(SIGABRT); }), ExitedWithCode(1),
               "Aborted. while working");
+  EXPECT_EXIT(guard([] { return raise(SIGTERM); }), ExitedWithCode(1),
+              "interrupted");
   EXPECT_EXIT(guard([] { return raise(SIGKILL); }), ExitedWithCode(1),
               "Killed. while working");
   EXPECT_EXIT(guard([]() -> int { std::exit(0); }), ExitedWithCode(1),
