@@ -1,0 +1,119 @@
+//===- Strategy.h - How an op is lowered for a target -----------*- C++ -*-===//
+//
+// The one decision. Legalisation, diagnostics, the optimiser and the support
+// table all ask `chooseStrategy`.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GPUATOMIC_ANALYSIS_STRATEGY_H
+#define GPUATOMIC_ANALYSIS_STRATEGY_H
+
+#include "gpuatomic/Analysis/Spaces.h"
+
+namespace gpuatomic {
+
+/// Everything about an op that its lowering depends on.
+struct Request {
+  enum class Access : uint8_t {
+    Modify,
+    CompareExchange,
+    Load,
+    Store,
+    Update,
+    Fence,
+  };
+
+  /// Describes an `AccessOp` or a `FenceOp`.
+  static Request of(mlir::Operation *op);
+
+  /// The kind of a modify, or else the op's name.
+  llvm::StringRef getVerb() const;
+
+  Access access = Access::Modify;
+  Kind kind = Kind::Assign;
+  /// Null for a fence.
+  mlir::Type type;
+  SpaceSet spaces = Space::Global;
+  Scope scope = Scope::Device;
+  Order order = Order::Relaxed;
+  bool resultUsed = true;
+  bool aligned = false;
+  bool preserveSubnormals = false;
+  bool noNaNs = false;
+  unsigned indexBits = 64;
+};
+
+/// What an op ends as, from the cheapest to the dearest.
+enum class Method : uint8_t {
+  /// An ordinary load and store.
+  Plain,
+  Native,
+  /// One instruction on the 32-bit word around the cell.
+  MaskedWord,
+  /// An integer minimum or maximum on the bits of a float.
+  IntegerMinMax,
+  /// One instruction, which the driver makes a loop of.
+  DriverLoop,
+  Loop,
+  MaskedLoop,
+  Unsupported,
+};
+
+/// The next rewrite on the way there. Each gives simpler ops, which get
+/// strategies of their own.
+enum class Expansion : uint8_t {
+  /// The op is legal, or is refused.
+  None,
+  Plain,
+  /// Test at run time which space the location is in.
+  TestSpace,
+  /// Test at run time whether a vector instruction can be used.
+  TestAlignment,
+  SplitVector,
+  SplitComplex,
+  AsInteger,
+  Negate,
+  /// A relaxed op between fences.
+  Fences,
+  IntegerMinMax,
+  MaskedWord,
+  Loop,
+  MaskedLoop,
+};
+
+struct Strategy {
+  bool isSupported() const { return method != Method::Unsupported; }
+  bool isLegal() const { return isSupported() && expansion == Expansion::None; }
+  /// True if the emitted code has a loop.
+  bool needsLoop() const {
+    return method == Method::Loop || method == Method::MaskedLoop;
+  }
+  /// True if contention makes the op go round again, here or in the driver.
+  bool retries() const { return needsLoop() || method == Method::DriverLoop; }
+
+  Method method = Method::Native;
+  Expansion expansion = Expansion::None;
+  /// Why this method. If unsupported, the feature that the target lacks.
+  std::string reason;
+  /// The way out of a refusal.
+  std::string advice;
+};
+
+Strategy chooseStrategy(const Request &request, const Target &target);
+
+/// Such as `native add` or `compare-exchange loop`.
+std::string getMethodName(const Request &request, Method method);
+
+/// The most elements that one instruction adds, or 1 if there is no vector add.
+unsigned getWidestAdd(Request request, const Target &target);
+
+/// Tells whether ordinary arithmetic on a float type keeps subnormals.
+bool keepsSubnormals(mlir::Type type, const Target &target);
+
+/// Reports that `op` is refused, with the reason and the advice.
+mlir::LogicalResult emitRefusal(mlir::Operation *op, const Request &request,
+                                const Strategy &strategy, const Target &target);
+
+} // namespace gpuatomic
+
+#endif // GPUATOMIC_ANALYSIS_STRATEGY_H

@@ -1,0 +1,5 @@
+set(LLVM_TARGET_DEFINITIONS Passes.td)
+mlir_tablegen(Passes.h.inc -gen-pass-decls -name GPUAtomicConversion)
+mlir_tablegen(Reference.md -gen-pass-doc)
+add_public_tablegen_target(GPUAtomicConversionIncGen)
+add_dependencies(GPUAtomicIncGen GPUAtomicConversionIncGen)

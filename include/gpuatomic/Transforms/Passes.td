@@ -1,0 +1,170 @@
+//===- Passes.td - Rewrites that stay in gpuatomic ---------*- tablegen -*-===//
+
+#ifndef GPUATOMIC_TRANSFORMS_PASSES_TD
+#define GPUATOMIC_TRANSFORMS_PASSES_TD
+
+include "gpuatomic/Transforms/TargetOptions.td"
+
+def AttachTargetPass : TargetPass<"gpuatomic-attach-target"> {
+  let summary = "Names the target in a `gpuatomic.target` attribute";
+  let description = [{
+    Later passes then need no `target` option.
+  }];
+  let dependentDialects = ["gpuatomic::GPUAtomicDialect"];
+}
+
+def PrepareKernelsPass : TargetPass<"gpuatomic-prepare-kernels"> {
+  let summary = "Brings kernels into the form that the other passes read";
+  let description = [{
+    Accepts `gpu.func` kernels and their `func.func` helpers. Afterwards control
+    flow is `scf.if`, `scf.for` and `scf.while`, no `affine` op is left, helpers
+    are inlined unless they are marked `no_inline` and the target has generic
+    pointers, and a thread's index in the
+    grid is `gpu.global_id`. Recursion, a call to a function with no body and a
+    cast between two named spaces are errors.
+  }];
+  let options = targetOptions # [
+    Option<"inlineAll", "inline-all", "bool", "false",
+           "Inline the helpers marked no_inline too">,
+  ];
+  let dependentDialects = [
+    "mlir::arith::ArithDialect", "mlir::memref::MemRefDialect",
+    "mlir::scf::SCFDialect", "mlir::ub::UBDialect",
+    "mlir::vector::VectorDialect"];
+}
+
+def AssumePass : Pass<"gpuatomic-assume"> {
+  let summary = "Writes the user's permissions onto every op";
+  let description = [{
+    Each option does what the flag of `atomic-compile` with its name does.
+    Fences are left as they are.
+  }];
+  let options = [
+    Option<"reassociate", "reassociate", "bool", "false",
+           "Give every float modify fastmath<reassoc>">,
+    Option<"relaxed", "assume-relaxed", "bool", "false",
+           "Make every access relaxed">,
+    Option<"reproducible", "reproducible", "bool", "false",
+           "Mark every float sum, product and update as reproducible">,
+  ];
+}
+
+def CheckSupportPass : TargetPass<"gpuatomic-check-support"> {
+  let summary = "Reports every op that the target cannot do";
+  let description = [{
+    Changes nothing. Each error is at the op's location and names what the
+    target lacks. Warns of `seq_cst` on a target that has none.
+  }];
+  let options = targetOptions # [
+    Option<"requireNative", "require-native", "bool", "false",
+           "Make an op that needs a loop an error">,
+  ];
+}
+
+def ExplainPass : TargetPass<"gpuatomic-explain"> {
+  let summary = "Remarks on how each op is lowered, and why";
+  let description = [{
+    Changes nothing. A remark gives the strategy, the reason for it, what the
+    contention optimiser does, and what stands in its way.
+  }];
+  let options = targetOptions # [
+    Option<"optimize", "optimize", "bool", "true",
+           "Describe the contention optimiser's part too">,
+  ];
+}
+
+def LegalizePass : TargetPass<"gpuatomic-legalize"> {
+  let summary = "Expands every op that the target has no instruction for";
+  let description = [{
+    Afterwards each gpuatomic op is one instruction of the target. The
+    expansions are loops, masked words, splits and fences, written in `scf`,
+    `arith` and simpler gpuatomic ops. An op that the target cannot do is an
+    error.
+  }];
+  let options = targetOptions # [
+    Option<"indexBits", "index-bitwidth", "unsigned", "64",
+           "The width that index will have">,
+  ];
+  let statistics = [
+    Statistic<"numExpanded", "expanded", "Expansions applied">,
+  ];
+  let dependentDialects = expansionDialects;
+}
+
+def AccumulateInRegistersPass : TargetPass<"gpuatomic-accumulate-in-registers"> {
+  let summary = "Makes a loop's updates of one cell a single atomic";
+  let description = [{
+    Keeps the launch as it is. Legal if the op is relaxed, combinable and has no
+    use, its address is the same in every round of an `scf.for`, and nothing
+    else in that loop synchronises or may access the cell. Arguments are known
+    not to overlap only if they have `llvm.noalias`.
+  }];
+  let statistics = [
+    Statistic<"numAccumulated", "accumulated", "Atomics moved out of a loop">,
+  ];
+  let dependentDialects = expansionDialects;
+}
+
+def PackLoopsPass : TargetPass<"gpuatomic-pack-loops"> {
+  let summary = "Turns a loop's adds to adjacent cells into vector atomics";
+  let description = [{
+    Keeps the launch as it is. Legal for an `scf.for` with step 1 whose only
+    writes are relaxed adds with no use, one op to a buffer, and whose loads
+    cannot see them. Alignment is tested at run time, and odd tails run one by
+    one.
+  }];
+  let statistics = [
+    Statistic<"numPacked", "packed", "Loops that got vector atomics">,
+  ];
+  let dependentDialects = expansionDialects;
+}
+
+def AggregateSubgroupsPass : TargetPass<"gpuatomic-aggregate-subgroups"> {
+  let summary = "Lets one thread of a subgroup update a cell for all who share it";
+  let description = [{
+    Keeps the launch as it is. Legal if the op is relaxed and combinable. Old
+    values come from a scan, as if the threads had gone in lane order. It is
+    right in partial subgroups and under divergence, and does nothing on a
+    target without the subgroup operations.
+  }];
+  let statistics = [
+    Statistic<"numAggregated", "aggregated", "Atomics shared by a subgroup">,
+  ];
+  let dependentDialects = expansionDialects;
+}
+
+def PlanLaunchesPass : TargetPass<"gpuatomic-plan-launches"> {
+  let summary = "Adds variants of a kernel that accumulate in workgroup memory";
+  let description = [{
+    Leaves each kernel as it is, and adds variants beside it. A variant covers
+    the user's grid with fewer, looping workgroups, and keeps registers, private
+    copies or a cache of hot keys in front of the buffers that are only
+    accumulated into. Its `gpuatomic.launch` attribute gives the conditions that
+    must hold at launch, and its grid.
+  }];
+  let statistics = [Statistic<"numVariants", "variants", "Variants added">];
+  let dependentDialects = expansionDialects;
+}
+
+def ExactSumPass : TargetPass<"gpuatomic-exact-sum"> {
+  let summary = "Makes the float sums marked `reproducible` exact";
+  let description = [{
+    Each addend becomes integer adds into limbs in scratch memory. A second
+    kernel adds each cell's first value and rounds once. A marked op that cannot
+    be made reproducible is an error.
+  }];
+  let statistics = [Statistic<"numBuffers", "buffers", "Buffers summed exactly">];
+  let dependentDialects = expansionDialects;
+}
+
+def EmulateNarrowFloatsPass : TargetPass<"gpuatomic-emulate-narrow-floats"> {
+  let summary = "Carries 16-bit floats as i16 where the target lacks them";
+  let description = [{
+    Accepts legal ops on pointers. Afterwards no bf16 is left, and no f16 unless
+    the target has it. Arithmetic goes through f32, which rounds a sum, a
+    product, a quotient and a square root as the narrow type would.
+  }];
+  let dependentDialects = ["mlir::arith::ArithDialect"];
+}
+
+#endif // GPUATOMIC_TRANSFORMS_PASSES_TD

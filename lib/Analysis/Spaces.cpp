@@ -1,0 +1,178 @@
+//===- Spaces.cpp - Where a memref or a pointer points --------------------===//
+
+#include "gpuatomic/Analysis/Spaces.h"
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace gpuatomic;
+
+SmallVector<Space, 3> SpaceSet::getMembers() const {
+  SmallVector<Space, 3> members;
+  for (Space space : {Space::Global, Space::Workgroup, Space::Private})
+    if (contains(space))
+      members.push_back(space);
+  return members;
+}
+
+Space SpaceSet::summarize() const {
+  SmallVector<Space, 3> members = getMembers();
+  return members.size() == 1 ? members.front() : Space::Generic;
+}
+
+using Values = SmallVector<Value, 2>;
+
+static Values getLoopSources(scf::ForOp loop, unsigned index) {
+  return {loop.getInitArgs()[index], loop.getYieldedValues()[index]};
+}
+
+/// The values that `value` is one step removed from. None for an origin.
+static Values getSources(Value value) {
+  if (auto argument = dyn_cast<BlockArgument>(value)) {
+    Operation *parent = argument.getOwner()->getParentOp();
+    unsigned index = argument.getArgNumber();
+    if (auto loop = dyn_cast_or_null<scf::ForOp>(parent))
+      return getLoopSources(loop, index - 1);
+    auto loop = dyn_cast_or_null<scf::WhileOp>(parent);
+    if (!loop)
+      return {};
+    if (argument.getOwner() == loop.getAfterBody())
+      return {loop.getConditionOp().getArgs()[index]};
+    return {loop.getInits()[index], loop.getYieldOp().getOperand(index)};
+  }
+
+  // A conversion in progress leaves ops whose regions it has taken.
+  Operation *source = value.getDefiningOp();
+  if (source->getNumRegions() > 0 && source->getRegion(0).empty())
+    return {};
+  unsigned index = cast<OpResult>(value).getResultNumber();
+  return TypeSwitch<Operation *, Values>(source)
+      .Case(
+          [](ViewLikeOpInterface op) -> Values { return {op.getViewSource()}; })
+      .Case<LLVM::GEPOp, LLVM::AddrSpaceCastOp, memref::TransposeOp,
+            memref::ExtractStridedMetadataOp>(
+          [](Operation *op) -> Values { return {op->getOperand(0)}; })
+      .Case<arith::SelectOp, LLVM::SelectOp>([](Operation *op) -> Values {
+        return {op->getOperand(1), op->getOperand(2)};
+      })
+      .Case([&](scf::IfOp op) -> Values {
+        return {op.thenYield().getOperand(index),
+                op.elseYield().getOperand(index)};
+      })
+      .Case([&](scf::ForOp op) { return getLoopSources(op, index); })
+      .Case([&](scf::WhileOp op) -> Values {
+        return {op.getConditionOp().getArgs()[index]};
+      })
+      .Default([](Operation *op) -> Values {
+        if (op->getName().getStringRef() == "ptr.to_ptr")
+          return {op->getOperand(0)};
+        return {};
+      });
+}
+
+/// Walks back from `base`, up to the origins or to where `isEnd` holds.
+static Values trace(Value base, function_ref<bool(Value)> isEnd) {
+  Values ends;
+  llvm::SmallSetVector<Value, 8> seen;
+  seen.insert(base);
+  for (size_t next = 0; next < seen.size(); ++next) {
+    Value value = seen[next];
+    Values sources = isEnd(value) ? Values() : getSources(value);
+    if (sources.empty())
+      ends.push_back(value);
+    seen.insert_range(sources);
+  }
+  return ends;
+}
+
+Values gpuatomic::getOrigins(Value base) {
+  return trace(base, [](Value) { return false; });
+}
+
+static gpu::GPUFuncOp getOwner(Value value) {
+  auto argument = dyn_cast<BlockArgument>(value);
+  // A conversion in progress leaves blocks that belong to nothing.
+  if (!argument || !argument.getOwner()->getParent() ||
+      !argument.getOwner()->isEntryBlock())
+    return nullptr;
+  return dyn_cast_or_null<gpu::GPUFuncOp>(argument.getOwner()->getParentOp());
+}
+
+bool gpuatomic::isKernelArgument(Value value) {
+  gpu::GPUFuncOp function = getOwner(value);
+  return function && function.isKernel() &&
+         cast<BlockArgument>(value).getArgNumber() < function.getNumArguments();
+}
+
+static bool isStackAllocation(Value origin) {
+  return isa_and_nonnull<memref::AllocaOp, LLVM::AllocaOp>(
+      origin.getDefiningOp());
+}
+
+/// True for memory that the kernel itself declares.
+static bool isLocal(Value origin) {
+  return isStackAllocation(origin) ||
+         (getOwner(origin) && cast<BlockArgument>(origin).getArgNumber() >=
+                                  getOwner(origin).getNumArguments());
+}
+
+static bool areDistinct(Value a, Value b) {
+  if (a == b)
+    return false;
+  auto isKnown = [](Value origin) {
+    return isLocal(origin) || isKernelArgument(origin) ||
+           origin.getDefiningOp<memref::GetGlobalOp>();
+  };
+  auto isAlone = [](Value origin) {
+    return isLocal(origin) || (isKernelArgument(origin) &&
+                               getOwner(origin).getArgAttr(
+                                   cast<BlockArgument>(origin).getArgNumber(),
+                                   LLVM::LLVMDialect::getNoAliasAttrName()));
+  };
+  return isKnown(a) && isKnown(b) && (isAlone(a) || isAlone(b));
+}
+
+bool gpuatomic::mayOverlap(Value a, Value b) {
+  Values others = getOrigins(b);
+  for (Value origin : getOrigins(a))
+    for (Value other : others)
+      if (!areDistinct(origin, other))
+        return true;
+  return false;
+}
+
+static std::optional<Space> getKnownSpace(Value value) {
+  std::optional<Space> declared = getDeclaredSpace(value.getType());
+  if (declared && declared != Space::Generic)
+    return declared;
+  if (isKernelArgument(value) || value.getDefiningOp<memref::GetGlobalOp>() ||
+      value.getDefiningOp<LLVM::AddressOfOp>())
+    return Space::Global;
+  if (isStackAllocation(value))
+    return Space::Private;
+  if (gpu::GPUFuncOp owner = getOwner(value); owner && isLocal(value))
+    return llvm::is_contained(owner.getWorkgroupAttributions(), value)
+               ? Space::Workgroup
+               : Space::Private;
+  return std::nullopt;
+}
+
+SpaceSet gpuatomic::getSpaces(Value base) {
+  SpaceSet spaces;
+  for (Value end :
+       trace(base, [](Value value) { return !!getKnownSpace(value); })) {
+    std::optional<Space> space = getKnownSpace(end);
+    spaces |= space ? *space : SpaceSet::all();
+  }
+  return spaces;
+}
+
+SpaceSet gpuatomic::getSpaces(AccessOp op) {
+  if (std::optional<Space> promised = op.getSpace())
+    return *promised;
+  return getSpaces(op.getBase());
+}

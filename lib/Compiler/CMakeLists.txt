@@ -1,0 +1,21 @@
+gpuatomic_add_mlir_library(GPUAtomicCompiler
+  CompileMLIR.cpp
+  Compiler.cpp
+  MLIRInput.cpp
+  Manifest.cpp
+  NVPTX.cpp
+  Pipelines.cpp
+  Registration.cpp
+  Session.cpp
+  LINK GPUAtomicConversion GPUAtomicSPIRV GPUAtomicSupport)
+
+# These two archives are not part of libMLIR. They are named by their files,
+# since their targets would bring in a static copy of all that is.
+foreach(part Dialects Extensions)
+  get_target_property(archive MLIRRegisterAll${part} LOCATION)
+  target_link_libraries(GPUAtomicCompiler PRIVATE "${archive}")
+endforeach()
+
+set_source_files_properties(NVPTX.cpp PROPERTIES
+  SKIP_PRECOMPILE_HEADERS ON
+  COMPILE_DEFINITIONS "GPUATOMIC_CUDA_TOOLKIT=\"${GPUATOMIC_TOOLCHAIN_DIR}/main\"")

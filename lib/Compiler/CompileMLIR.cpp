@@ -1,0 +1,108 @@
+//===- CompileMLIR.cpp - The road from MLIR kernels -----------------------===//
+
+#include "Compiler/MLIRInput.h"
+#include "Compiler/Manifest.h"
+#include "Compiler/NVPTX.h"
+#include "Transforms/Explain.h"
+#include "gpuatomic/Compiler/Pipelines.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "mlir/Target/SPIRV/Serialization.h"
+#include "llvm/IR/Module.h"
+
+using namespace mlir;
+using namespace gpuatomic;
+
+static FailureOr<std::string> lowerToSPIRV(Session &session, ModuleOp module,
+                                           Bundle bundle) {
+  if (session.options.emit == OutputKind::LLVM)
+    return session.emitError() << "--emit llvm needs LLVM IR as input, or an "
+                                  "NVIDIA target";
+  if (failed(session.run(module, [](OpPassManager &pm) {
+        buildSPIRVPipeline(pm, {/*placeholders=*/true});
+      })))
+    return failure();
+  SmallVector<uint32_t> words;
+  spirv::SerializationOptions options;
+  options.emitSymbolName = false;
+  if (failed(spirv::serialize(*module.getOps<spirv::ModuleOp>().begin(), words,
+                              options)))
+    return failure();
+  return finishSPIRV(session, std::move(bundle), words);
+}
+
+/// PTX has no way to quote a name.
+static LogicalResult checkPTXNames(gpu::GPUModuleOp kernels) {
+  for (auto entry : kernels.getOps<gpu::GPUFuncOp>()) {
+    StringRef name = entry.getName();
+    if (name.empty() || name == "_" || llvm::isDigit(name.front()) ||
+        !llvm::all_of(name, [](char c) {
+          return llvm::isAlnum(c) || c == '_' || c == '$';
+        }))
+      return emitError(entry.getLoc())
+             << "PTX cannot name a kernel '" << name
+             << "'; use letters, digits and underscores";
+  }
+  return success();
+}
+
+static FailureOr<std::string> lowerToPTX(Session &session, ModuleOp module,
+                                         gpu::GPUModuleOp kernels,
+                                         Bundle bundle) {
+  if (failed(checkPTXNames(kernels)) ||
+      failed(session.run(module, buildNVVMPipeline)))
+    return failure();
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> code = translateModuleToLLVMIR(
+      kernels, context, session.source.getBufferIdentifier());
+  if (!code)
+    return failure();
+  for (llvm::Function &function : *code)
+    if (!function.isDeclaration() &&
+        function.getCallingConv() != llvm::CallingConv::PTX_Kernel)
+      function.setLinkage(llvm::GlobalValue::InternalLinkage);
+  if (failed(session.report(prepareForNVPTX(*code, session.target))))
+    return failure();
+
+  if (session.options.emit == OutputKind::LLVM) {
+    std::string text;
+    llvm::raw_string_ostream(text) << *code;
+    return text;
+  }
+  llvm::Expected<std::string> ptx = emitPTX(*code, session.target);
+  if (failed(session.report(ptx.takeError())))
+    return failure();
+  return finishPTX(session, std::move(bundle), std::move(*ptx));
+}
+
+FailureOr<std::string> gpuatomic::compileMLIR(Session &session) {
+  const CompileOptions &options = session.options;
+  OwningOpRef<ModuleOp> module = readKernels(session);
+  // Raising and inlining make ops that the parser's verifier has not seen.
+  if (!module ||
+      failed(session.run(
+          *module,
+          [&](OpPassManager &pm) { buildImportPipeline(pm, options); })) ||
+      failed(verify(*module)))
+    return failure();
+
+  Bundle bundle;
+  auto kernels = *module->getOps<gpu::GPUModuleOp>().begin();
+  for (auto function : kernels.getOps<FunctionOpInterface>())
+    llvm::append_range(
+        bundle.explanations,
+        explain(function, session.target, options.optimize, options.explain));
+
+  if (failed(session.run(*module, [&](OpPassManager &pm) {
+        buildLegalizePipeline(pm, options);
+      })))
+    return failure();
+  FailureOr<std::vector<Kernel>> described = describeKernels(kernels);
+  if (failed(described))
+    return failure();
+  bundle.kernels = std::move(*described);
+  if (session.target.api == Api::CUDA)
+    return lowerToPTX(session, *module, kernels, std::move(bundle));
+  return lowerToSPIRV(session, *module, std::move(bundle));
+}

@@ -1,0 +1,147 @@
+//===- NVPTX.cpp - From LLVM IR to PTX ------------------------------------===//
+
+#include "Compiler/NVPTX.h"
+
+#include "Support/Error.h"
+#include "llvm/IR/Intrinsics.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Process.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/IPO/Internalize.h"
+
+using namespace llvm;
+using gpuatomic::makeError;
+
+static std::unique_ptr<TargetMachine>
+createMachine(const gpuatomic::Target &target) {
+  static once_flag once;
+  llvm::call_once(once, [] {
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+  });
+  Triple triple("nvptx64-nvidia-cuda");
+  std::string error;
+  TargetOptions options;
+  // A fused multiply-add rounds otherwise than the kernel says.
+  options.AllowFPOpFusion = FPOpFusion::Strict;
+  // The oldest PTX that has every instruction of the chip's, for old drivers.
+  StringRef version = target.version >= 90   ? "+ptx81"
+                      : target.version >= 80 ? "+ptx78"
+                                             : "+ptx64";
+  return std::unique_ptr<TargetMachine>(
+      TargetRegistry::lookupTarget(triple, error)
+          ->createTargetMachine(triple, "sm_" + std::to_string(target.version),
+                                version, options, std::nullopt));
+}
+
+static std::optional<std::string> findLibdevice() {
+  SmallVector<std::string> roots;
+  for (const char *variable : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"})
+    if (std::optional<std::string> root = sys::Process::GetEnv(variable))
+      roots.push_back(*root);
+  roots.append({GPUATOMIC_CUDA_TOOLKIT, "/usr/local/cuda", "/usr/lib/cuda"});
+  for (const std::string &root : roots)
+    if (std::string path = root + "/nvvm/libdevice/libdevice.10.bc";
+        sys::fs::exists(path))
+      return path;
+  return std::nullopt;
+}
+
+/// MLIR calls libdevice even for a square root. With these as intrinsics, only
+/// a kernel with functions such as `exp` needs that library.
+static void useIntrinsics(Module &module) {
+  const std::pair<StringRef, Intrinsic::ID> exact[] = {
+      {"ceil", Intrinsic::ceil},   {"copysign", Intrinsic::copysign},
+      {"fabs", Intrinsic::fabs},   {"floor", Intrinsic::floor},
+      {"fma", Intrinsic::fma},     {"fmax", Intrinsic::maxnum},
+      {"fmin", Intrinsic::minnum}, {"rint", Intrinsic::roundeven},
+      {"sqrt", Intrinsic::sqrt},   {"trunc", Intrinsic::trunc}};
+  for (auto [name, id] : exact) {
+    for (StringRef suffix : {"", "f"}) {
+      Function *function = module.getFunction(("__nv_" + name + suffix).str());
+      if (!function || !function->isDeclaration())
+        continue;
+      function->replaceAllUsesWith(Intrinsic::getOrInsertDeclaration(
+          &module, id, function->getReturnType()));
+      function->eraseFromParent();
+    }
+  }
+}
+
+Error gpuatomic::prepareForNVPTX(Module &module, const Target &target) {
+  if (module.getTargetTriple().empty()) {
+    std::unique_ptr<TargetMachine> machine = createMachine(target);
+    module.setTargetTriple(machine->getTargetTriple());
+    module.setDataLayout(machine->createDataLayout());
+  }
+
+  useIntrinsics(module);
+  auto call = find_if(module, [](Function &function) {
+    return function.isDeclaration() && function.getName().starts_with("__nv_");
+  });
+  if (call == module.end())
+    return Error::success();
+  std::optional<std::string> path = findLibdevice();
+  if (!path)
+    return makeError(call->getName() +
+                     " is in NVIDIA's libdevice, which was not "
+                     "found; set CUDA_HOME to a CUDA toolkit");
+  SMDiagnostic diagnostic;
+  std::unique_ptr<Module> library =
+      getLazyIRFileModule(*path, diagnostic, module.getContext());
+  if (!library)
+    return makeError(*path + ": " + diagnostic.getMessage());
+  library->setTargetTriple(module.getTargetTriple());
+  library->setDataLayout(module.getDataLayout());
+  auto hide = [](Module &linked, const StringSet<> &added) {
+    internalizeModule(linked, [&](const GlobalValue &value) {
+      return !added.contains(value.getName());
+    });
+  };
+  if (Linker::linkModules(module, std::move(library), Linker::LinkOnlyNeeded,
+                          hide))
+    return makeError("cannot link " + *path);
+  return Error::success();
+}
+
+static void optimize(Module &module, TargetMachine &machine) {
+  LoopAnalysisManager loops;
+  FunctionAnalysisManager functions;
+  CGSCCAnalysisManager components;
+  ModuleAnalysisManager modules;
+  // The driver's assembler unrolls what is worth it, and knows the chip.
+  PipelineTuningOptions tuning;
+  tuning.LoopUnrolling = false;
+  tuning.LoopVectorization = false;
+  PassBuilder builder(&machine, tuning);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  builder.buildPerModuleDefaultPipeline(OptimizationLevel::O2)
+      .run(module, modules);
+}
+
+Expected<std::string> gpuatomic::emitPTX(Module &module, const Target &target) {
+  std::unique_ptr<TargetMachine> machine = createMachine(target);
+  optimize(module, *machine);
+  SmallString<0> text;
+  raw_svector_ostream stream(text);
+  legacy::PassManager passes;
+  if (machine->addPassesToEmitFile(passes, stream, nullptr,
+                                   CodeGenFileType::AssemblyFile))
+    return makeError("this LLVM cannot write PTX");
+  passes.run(module);
+  return text.str().str();
+}

@@ -1,0 +1,23 @@
+//===- NVPTX.h - From LLVM IR to PTX ----------------------------*- C++ -*-===//
+
+#ifndef GPUATOMIC_LIB_COMPILER_NVPTX_H
+#define GPUATOMIC_LIB_COMPILER_NVPTX_H
+
+#include "gpuatomic/Target/Target.h"
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace gpuatomic {
+
+/// Gives a module with no triple NVPTX's, and links in the functions of
+/// NVIDIA's libdevice that it calls.
+llvm::Error prepareForNVPTX(llvm::Module &module, const Target &target);
+
+/// Optimises a prepared module, and compiles it.
+llvm::Expected<std::string> emitPTX(llvm::Module &module, const Target &target);
+
+} // namespace gpuatomic
+
+#endif // GPUATOMIC_LIB_COMPILER_NVPTX_H

@@ -1,0 +1,67 @@
+//===- Pipelines.cpp - The stages of the compiler -------------------------===//
+
+#include "gpuatomic/Compiler/Pipelines.h"
+
+#include "gpuatomic/Conversion/Passes.h"
+#include "gpuatomic/Transforms/Passes.h"
+#include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+using namespace gpuatomic;
+
+void gpuatomic::buildImportPipeline(OpPassManager &pm,
+                                    const CompileOptions &options) {
+  pm.addPass(createConvertMemRefToGPUAtomicPass());
+  PrepareKernelsPassOptions prepare;
+  // An exact sum must be seen to be in an argument of the kernel.
+  prepare.inlineAll = options.reproducible;
+  pm.addPass(createPrepareKernelsPass(prepare));
+  pm.addPass(createAssumePass(
+      {options.reassociate, options.assumeRelaxed, options.reproducible}));
+  CheckSupportPassOptions check;
+  check.requireNative = options.requireNative;
+  pm.addPass(createCheckSupportPass(check));
+}
+
+void gpuatomic::buildInPlaceContentionPipeline(OpPassManager &pm) {
+  pm.addPass(createCSEPass());
+  pm.addPass(createAccumulateInRegistersPass());
+  pm.addPass(createPackLoopsPass());
+  pm.addPass(createAggregateSubgroupsPass());
+}
+
+void gpuatomic::buildLegalizePipeline(OpPassManager &pm,
+                                      const CompileOptions &options) {
+  pm.addPass(createExactSumPass());
+  if (options.optimize) {
+    pm.addPass(createPlanLaunchesPass());
+    buildInPlaceContentionPipeline(pm);
+  }
+  pm.addPass(createLegalizePass());
+}
+
+void gpuatomic::buildSPIRVPipeline(OpPassManager &pm, SPIRVOptions options) {
+  pm.addNestedPass<gpu::GPUModuleOp>(createConvertMemRefToPointersPass());
+  pm.addPass(createEmulateNarrowFloatsPass());
+  pm.addPass(createCSEPass());
+  ConvertGPUAtomicToSPIRVPassOptions convert;
+  convert.placeholders = options.placeholders;
+  pm.addPass(createConvertGPUAtomicToSPIRVPass(convert));
+}
+
+void gpuatomic::buildNVVMPipeline(OpPassManager &pm) {
+  OpPassManager &kernels = pm.nest<gpu::GPUModuleOp>();
+  kernels.addPass(createConvertMemRefToPointersPass());
+  kernels.addPass(createConvertGPUAtomicToNVVMPass());
+  kernels.addPass(createSCFToControlFlowPass());
+  kernels.addPass(createConvertGpuOpsToNVVMOps());
+  // That pass leaves the math that libdevice does not have, such as ctlz.
+  kernels.addPass(createConvertMathToLLVMPass());
+  kernels.addPass(createReconcileUnrealizedCastsPass());
+}

@@ -1,0 +1,423 @@
+//===- GPUAtomicToNVVM.cpp - gpuatomic ops as PTX -------------------------===//
+//
+// The accesses are inline PTX. LLVM 22 drops the order and the scope of an
+// `atomicrmw`, never writes `red`, and has no vector adds and no `cas.b16`.
+//
+//===----------------------------------------------------------------------===//
+
+#include "gpuatomic/Conversion/GPUAtomicToNVVM.h"
+
+#include "Transforms/PassDetail.h"
+#include "gpuatomic/Analysis/Strategy.h"
+#include "gpuatomic/Conversion/Passes.h"
+#include "gpuatomic/Transforms/Legalize.h"
+#include "mlir/Conversion/ConvertToLLVM/ToLLVMInterface.h"
+#include "mlir/Conversion/LLVMCommon/Pattern.h"
+#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlow.h"
+#include "mlir/IR/TypeUtilities.h"
+
+namespace gpuatomic {
+#define GEN_PASS_DEF_CONVERTGPUATOMICTONVVMPASS
+#include "gpuatomic/Conversion/Passes.h.inc"
+} // namespace gpuatomic
+
+using namespace mlir;
+using namespace gpuatomic;
+
+static StringRef spell(Scope scope) {
+  if (scope == Scope::System)
+    return ".sys";
+  return scope == Scope::Device ? ".gpu" : ".cta";
+}
+
+static StringRef spell(Space space) {
+  if (space == Space::Generic)
+    return "";
+  return space == Space::Global ? ".global" : ".shared";
+}
+
+/// The operation and the type, such as `.min.s32`.
+static std::string spell(Kind kind, Type type, unsigned bits) {
+  auto sized = [&](StringRef stem) { return (stem + Twine(bits)).str(); };
+  switch (kind) {
+  case Kind::AddI:
+    return sized(".add.u");
+  case Kind::AndI:
+    return sized(".and.b");
+  case Kind::OrI:
+    return sized(".or.b");
+  case Kind::XOrI:
+    return sized(".xor.b");
+  case Kind::MinS:
+    return sized(".min.s");
+  case Kind::MinU:
+    return sized(".min.u");
+  case Kind::MaxS:
+    return sized(".max.s");
+  case Kind::MaxU:
+    return sized(".max.u");
+  case Kind::IncWrap:
+    return sized(".inc.u");
+  case Kind::DecWrap:
+    return sized(".dec.u");
+  case Kind::Assign:
+    return sized(".exch.b");
+  default:
+    break;
+  }
+  // A vector goes in registers of 32 bits, with 16-bit floats in pairs.
+  Type element = getElementTypeOrSelf(type);
+  bool isNarrow = element.getIntOrFloatBitWidth() == 16;
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  stream << (isNarrow ? ".add.noftz" : ".add");
+  if (type != element && bits > 32)
+    stream << ".v" << bits / 32;
+  stream << '.' << element << (isNarrow && type != element ? "x2" : "");
+  return text;
+}
+
+static Value emitPTX(ImplicitLocOpBuilder &builder, const Twine &text,
+                     ArrayRef<Type> results, ValueRange operands) {
+  auto getConstraint = [](Type type) -> StringRef {
+    if (type.isF32())
+      return "f";
+    if (type.isF64())
+      return "d";
+    unsigned bits = getStorageBits(type);
+    return bits == 16 ? "h" : bits == 32 ? "r" : "l";
+  };
+  std::string constraints;
+  for (Type type : results)
+    constraints += ("=" + getConstraint(type) + ",").str();
+  for (Type type : operands.getTypes())
+    constraints += (getConstraint(type) + ",").str();
+  Type type =
+      results.size() > 1
+          ? LLVM::LLVMStructType::getLiteral(builder.getContext(), results)
+          : (results.empty() ? Type() : results.front());
+  return LLVM::InlineAsmOp::create(
+             builder, type, operands, text.str(), constraints + "~{memory}",
+             /*has_side_effects=*/true, /*is_align_stack=*/false,
+             LLVM::tailcallkind::TailCallKind::None, nullptr, nullptr)
+      .getRes();
+}
+
+static void emitFence(ImplicitLocOpBuilder &builder, Scope scope, Order order,
+                      const Target &target) {
+  if (!target.hasOrderedAtomics)
+    emitPTX(builder,
+            "membar" + (scope == Scope::Device ? ".gl" : spell(scope)) + ";",
+            {}, {});
+  else if (order == Order::SeqCst)
+    emitPTX(builder, "fence.sc" + spell(scope) + ";", {}, {});
+  else
+    emitPTX(builder, "fence.acq_rel" + spell(scope) + ";", {}, {});
+}
+
+namespace {
+/// How a value of some type sits in PTX registers.
+class Registers {
+public:
+  Registers(ImplicitLocOpBuilder &builder, Type valueType)
+      : builder(builder), valueType(valueType), type(valueType) {
+    unsigned bits = getStorageBits(valueType);
+    Type element = getElementTypeOrSelf(valueType);
+    if (element != valueType) {
+      count = bits / 32;
+      type = element.isF32() ? element : builder.getI32Type();
+    } else if (bits <= 16) {
+      type = builder.getI16Type();
+    }
+  }
+
+  SmallVector<Type> getTypes() const { return SmallVector<Type>(count, type); }
+
+  /// The operands numbered from `first`, in braces if there are several.
+  std::string spell(unsigned first) const {
+    std::string list = "$" + std::to_string(first);
+    for (unsigned i = 1; i < count; ++i)
+      list += ", $" + std::to_string(first + i);
+    return count == 1 ? list : "{" + list + "}";
+  }
+
+  void append(Value value, SmallVectorImpl<Value> &operands) const {
+    if (count == 1)
+      return operands.push_back(convert(value, type));
+    Value vector = convert(value, VectorType::get(count, type));
+    for (unsigned i = 0; i < count; ++i)
+      operands.push_back(
+          LLVM::ExtractElementOp::create(builder, vector, getIndex(i)));
+  }
+
+  Value read(Value result) const {
+    if (count == 1)
+      return convert(result, valueType);
+    Value vector =
+        LLVM::PoisonOp::create(builder, VectorType::get(count, type));
+    for (unsigned i = 0; i < count; ++i) {
+      Value part = LLVM::ExtractValueOp::create(builder, result, i);
+      vector =
+          LLVM::InsertElementOp::create(builder, vector, part, getIndex(i));
+    }
+    return convert(vector, valueType);
+  }
+
+private:
+  Value getIndex(unsigned i) const {
+    return LLVM::ConstantOp::create(builder, builder.getI32IntegerAttr(i));
+  }
+  Value convert(Value value, Type to) const {
+    if (value.getType() == to)
+      return value;
+    if (value.getType().isInteger(8))
+      return LLVM::ZExtOp::create(builder, to, value);
+    if (to.isInteger(8))
+      return LLVM::TruncOp::create(builder, to, value);
+    return LLVM::BitcastOp::create(builder, to, value);
+  }
+
+  ImplicitLocOpBuilder &builder;
+  Type valueType, type;
+  unsigned count = 1;
+};
+} // namespace
+
+static Value castToSpace(ImplicitLocOpBuilder &builder, Value pointer,
+                         Space space) {
+  auto type =
+      LLVM::LLVMPointerType::get(builder.getContext(), getAddressSpace(space));
+  return builder.createOrFold<LLVM::AddrSpaceCastOp>(type, pointer);
+}
+
+/// The location whose base is operand `base` of `op`.
+static Value getPointer(ImplicitLocOpBuilder &builder,
+                        const LLVMTypeConverter &converter, Operation *op,
+                        ArrayRef<Value> operands, unsigned base) {
+  auto memref = dyn_cast<MemRefType>(op->getOperand(base).getType());
+  if (!memref)
+    return operands[base];
+  return LLVM::getStridedElementPtr(builder, builder.getLoc(), converter,
+                                    memref, operands[base],
+                                    operands.drop_front(base + 1));
+}
+
+static Value applyView(ImplicitLocOpBuilder &builder, Value pointer,
+                       View view) {
+  if (view != View::Word && view != View::Imag)
+    return pointer;
+  Type i64 = builder.getI64Type();
+  Value bytes =
+      LLVM::ConstantOp::create(builder, i64, view == View::Word ? 3 : 8);
+  if (view == View::Word) {
+    Value address = LLVM::PtrToIntOp::create(builder, i64, pointer);
+    bytes =
+        LLVM::SubOp::create(builder, LLVM::ConstantOp::create(builder, i64, 0),
+                            LLVM::AndOp::create(builder, address, bytes));
+  }
+  return LLVM::GEPOp::create(builder, pointer.getType(), builder.getI8Type(),
+                             pointer, bytes);
+}
+
+/// The order and the scope. A seq_cst access follows a `fence.sc`, as NVIDIA's
+/// ABI for atomics has it.
+static std::string spellSemantics(const Request &request,
+                                  const Target &target) {
+  bool isLoad = request.access == Request::Access::Load;
+  bool isStore = request.access == Request::Access::Store;
+  if (!target.hasOrderedAtomics)
+    return isLoad || isStore ? ".volatile" : spell(request.scope).str();
+  Order order = request.order;
+  if (order == Order::SeqCst)
+    order = isStore ? Order::Release : isLoad ? Order::Acquire : Order::AcqRel;
+  return ("." + stringifyEnum(order) + spell(request.scope)).str();
+}
+
+static SmallVector<Value> convertAccess(ImplicitLocOpBuilder &builder,
+                                        const LLVMTypeConverter &converter,
+                                        AccessOp op, ArrayRef<Value> operands,
+                                        const Request &request,
+                                        const Target &target) {
+  unsigned base = op.getBaseMutable().getOperandNumber();
+  Space space = request.spaces.summarize();
+  Value pointer = getPointer(builder, converter, op, operands, base);
+  SmallVector<Value> inputs = {
+      applyView(builder, castToSpace(builder, pointer, space), op.getView())};
+  Registers registers(builder, converter.convertType(request.type));
+  for (Value value : operands.take_front(base))
+    registers.append(value, inputs);
+
+  // `red` gives no result, and so cannot acquire or exchange.
+  bool isReduction = isa<ModifyOp>(*op) && !request.resultUsed &&
+                     request.kind != Kind::Assign && !acquires(request.order);
+  bool hasResult = !isReduction && !isa<StoreOp>(*op);
+  SmallVector<Type> results =
+      hasResult ? registers.getTypes() : SmallVector<Type>();
+
+  unsigned bits = getStorageBits(request.type);
+  StringRef name = isa<LoadOp>(*op)    ? "ld"
+                   : isa<StoreOp>(*op) ? "st"
+                   : isReduction       ? "red"
+                                       : "atom";
+  std::string text =
+      (name + spellSemantics(request, target) + spell(space)).str();
+  if (isa<ModifyOp>(*op))
+    text += spell(request.kind, request.type, bits);
+  else
+    text +=
+        (isa<CompareExchangeOp>(*op) ? ".cas.b" : ".b") + std::to_string(bits);
+  text += hasResult ? " " + registers.spell(0) + ", " : " ";
+  text += "[$" + std::to_string(results.size()) + "]";
+  for (unsigned i = 0; i < base; ++i)
+    text += ", " + registers.spell(results.size() + 1 + i);
+
+  if (request.order == Order::SeqCst)
+    emitFence(builder, request.scope, request.order, target);
+  Value result = emitPTX(builder, text + ";", results, inputs);
+  if (!hasResult)
+    return {};
+  Value old = registers.read(result);
+  if (!isa<CompareExchangeOp>(*op))
+    return {old};
+  return {old, LLVM::ICmpOp::create(builder, LLVM::ICmpPredicate::eq, old,
+                                    operands[0])};
+}
+
+/// Converts the ops that give one value and access no memory.
+static Value convertQuery(ImplicitLocOpBuilder &builder,
+                          const LLVMTypeConverter &converter, Operation *op,
+                          ArrayRef<Value> operands) {
+  Type type = converter.convertType(op->getResult(0).getType());
+  auto call = [&](const Twine &name, ValueRange arguments) {
+    return LLVM::CallIntrinsicOp::create(
+               builder, type, builder.getStringAttr("llvm.nvvm." + name),
+               arguments)
+        .getResults();
+  };
+  if (isa<AddressOp>(op))
+    return LLVM::PtrToIntOp::create(
+        builder, type, getPointer(builder, converter, op, operands, 0));
+  if (auto test = dyn_cast<InSpaceOp>(op)) {
+    Value pointer = getPointer(builder, converter, op, operands, 0);
+    StringRef space =
+        test.getSpace() == Space::Private ? ".local" : spell(test.getSpace());
+    return call("isspacep" + space,
+                castToSpace(builder, pointer, Space::Generic));
+  }
+  if (isa<ActiveLanesOp>(op))
+    return call("activemask", {});
+  if (isa<BallotOp>(op))
+    return call("vote.ballot.sync", {operands[1], operands[0]});
+  if (isa<MatchOp>(op))
+    return call("match.any.sync.i64", {operands[1], operands[0]});
+  Value lastLane = LLVM::ConstantOp::create(builder, type, 31);
+  return call("shfl.sync.idx.i32",
+              {operands[2], operands[0], operands[1], lastLane});
+}
+
+static LogicalResult convert(Operation *op, ArrayRef<Value> operands,
+                             const LLVMTypeConverter &converter,
+                             const TargetLookup &targets,
+                             ConversionPatternRewriter &rewriter) {
+  const Target *target = targets.find(op);
+  if (!target)
+    return failure();
+  if (target->api != Api::CUDA)
+    return emitError(op->getLoc()) << target->name << " does not run PTX";
+  ImplicitLocOpBuilder builder(op->getLoc(), rewriter);
+  if (!isa<AccessOp, FenceOp>(op)) {
+    rewriter.replaceOp(op, convertQuery(builder, converter, op, operands));
+    return success();
+  }
+
+  Request request = Request::of(op);
+  if (!chooseStrategy(request, *target).isLegal())
+    return rewriter.notifyMatchFailure(op, "is not one instruction");
+  SmallVector<Value> results;
+  if (auto access = dyn_cast<AccessOp>(op))
+    results =
+        convertAccess(builder, converter, access, operands, request, *target);
+  else
+    emitFence(builder, request.scope, request.order, *target);
+  if (results.empty())
+    rewriter.eraseOp(op);
+  else
+    rewriter.replaceOp(op, results);
+  return success();
+}
+
+namespace {
+template <typename OpT>
+class Spell : public ConvertOpToLLVMPattern<OpT> {
+public:
+  Spell(const LLVMTypeConverter &converter, TargetLookup targets)
+      : ConvertOpToLLVMPattern<OpT>(converter), targets(std::move(targets)) {}
+
+  LogicalResult
+  matchAndRewrite(OpT op, typename OpT::Adaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    return convert(op, llvm::to_vector(adaptor.getOperands()),
+                   *this->getTypeConverter(), targets, rewriter);
+  }
+
+private:
+  TargetLookup targets;
+};
+
+struct ConvertToLLVMInterface : ConvertToLLVMPatternInterface {
+  using ConvertToLLVMPatternInterface::ConvertToLLVMPatternInterface;
+
+  void loadDependentDialects(MLIRContext *context) const final {
+    loadExpansionDialects(context);
+    context->loadDialect<cf::ControlFlowDialect>();
+  }
+
+  void populateConvertToLLVMConversionPatterns(
+      ConversionTarget &target, LLVMTypeConverter &converter,
+      RewritePatternSet &patterns) const final {
+    target.addIllegalDialect<GPUAtomicDialect>();
+    populateGPUAtomicToNVVMPatterns(converter, patterns);
+    // Upstream's pipelines have lowered scf by the time they ask.
+    populateSCFToControlFlowConversionPatterns(patterns);
+  }
+};
+
+struct ConvertGPUAtomicToNVVM
+    : TargetPass<gpuatomic::impl::ConvertGPUAtomicToNVVMPassBase<
+          ConvertGPUAtomicToNVVM>> {
+  using TargetPass::TargetPass;
+
+  LogicalResult run(const TargetLookup &targets) override {
+    LLVMTypeConverter converter(&getContext());
+    converter.addTypeAttributeConversion(
+        [](BaseMemRefType type, gpu::AddressSpaceAttr) {
+          return IntegerAttr::get(IntegerType::get(type.getContext(), 64),
+                                  getAddressSpace(*getDeclaredSpace(type)));
+        });
+    ConversionTarget target(getContext());
+    target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
+    target.addIllegalDialect<GPUAtomicDialect>();
+    RewritePatternSet patterns(&getContext());
+    populateGPUAtomicToNVVMPatterns(converter, patterns, targets);
+    return applyPartialConversion(getOperation(), target, std::move(patterns));
+  }
+};
+} // namespace
+
+void gpuatomic::populateGPUAtomicToNVVMPatterns(
+    const LLVMTypeConverter &converter, RewritePatternSet &patterns,
+    const TargetLookup &targets) {
+  populateLegalizePatterns(patterns, targets);
+  patterns.add<Spell<ModifyOp>, Spell<CompareExchangeOp>, Spell<LoadOp>,
+               Spell<StoreOp>, Spell<FenceOp>, Spell<AddressOp>,
+               Spell<InSpaceOp>, Spell<ActiveLanesOp>, Spell<BallotOp>,
+               Spell<ShuffleOp>, Spell<MatchOp>>(converter, targets);
+}
+
+void gpuatomic::registerConvertGPUAtomicToLLVMInterface(
+    DialectRegistry &registry) {
+  registry.addExtension(+[](MLIRContext *, GPUAtomicDialect *dialect) {
+    dialect->addInterfaces<ConvertToLLVMInterface>();
+  });
+}

@@ -1,0 +1,268 @@
+//===- Speller.cpp - Locations, scopes and semantics in SPIR-V ------------===//
+
+#include "Conversion/GPUAtomicToSPIRV/Speller.h"
+
+#include "Conversion/GPUAtomicToSPIRV/ShaderVariables.h"
+#include "gpuatomic/Conversion/GPUAtomicToSPIRV.h"
+
+using namespace mlir;
+using namespace gpuatomic;
+
+using spirv::StorageClass;
+
+Speller::Speller(Operation *op, ArrayRef<Value> operands,
+                 const SPIRVTypeConverter &converter,
+                 ConversionPatternRewriter &rewriter)
+    : op(op), operands(operands), converter(converter), rewriter(rewriter),
+      isShader(!converter.allows(spirv::Capability::Kernel)) {}
+
+StorageClass gpuatomic::getKernelStorage(Space space) {
+  switch (space) {
+  case Space::Global:
+    return StorageClass::CrossWorkgroup;
+  case Space::Workgroup:
+    return StorageClass::Workgroup;
+  case Space::Private:
+    return StorageClass::Function;
+  case Space::Generic:
+    return StorageClass::Generic;
+  }
+  llvm_unreachable("unknown space");
+}
+
+Value Speller::constant(Type type, int64_t number) {
+  return create<spirv::ConstantOp>(type, rewriter.getIntegerAttr(type, number));
+}
+
+Value Speller::cast(Value value, Type type) {
+  Type from = value.getType();
+  if (from == type)
+    return value;
+  bool fromPointer = isa<spirv::PointerType>(from);
+  if (fromPointer != isa<spirv::PointerType>(type))
+    return fromPointer
+               ? create<spirv::ConvertPtrToUOp>(type, value).getResult()
+               : create<spirv::ConvertUToPtrOp>(type, value).getResult();
+  if (from.isInteger() && type.isInteger())
+    return create<spirv::UConvertOp>(type, value);
+  return create<spirv::BitcastOp>(type, value);
+}
+
+Value Speller::castToStorage(Value pointer, StorageClass storage) {
+  auto from = llvm::cast<spirv::PointerType>(pointer.getType());
+  if (from.getStorageClass() == storage)
+    return pointer;
+  Type type = spirv::PointerType::get(from.getPointeeType(), storage);
+  if (storage == StorageClass::Generic)
+    return create<spirv::PtrCastToGenericOp>(type, pointer);
+  return create<spirv::GenericCastToPtrOp>(type, pointer);
+}
+
+spirv::Scope Speller::getScope(Scope scope) {
+  switch (scope) {
+  case Scope::Subgroup:
+    return spirv::Scope::Subgroup;
+  case Scope::Workgroup:
+    return spirv::Scope::Workgroup;
+  case Scope::Device:
+    return spirv::Scope::Device;
+  case Scope::System:
+    return spirv::Scope::CrossDevice;
+  }
+  llvm_unreachable("unknown scope");
+}
+
+spirv::MemorySemantics Speller::getSemantics(Order order) {
+  using Bits = spirv::MemorySemantics;
+  if (order == Order::Relaxed)
+    return Bits::None;
+  // Both memories, since a flag in one may guard data in the other.
+  Bits bits = Bits::WorkgroupMemory |
+              (isShader ? Bits::UniformMemory : Bits::CrossWorkgroupMemory);
+  spirv::ModuleOp module = getModule();
+  if (module && module.getMemoryModel() == spirv::MemoryModel::Vulkan)
+    bits = bits | (acquires(order) ? Bits::MakeVisible : Bits::None) |
+           (releases(order) ? Bits::MakeAvailable : Bits::None);
+  if (order == Order::SeqCst)
+    return bits | Bits::SequentiallyConsistent;
+  if (order == Order::AcqRel)
+    return bits | Bits::AcquireRelease;
+  return bits | (acquires(order) ? Bits::Acquire : Bits::Release);
+}
+
+//===----------------------------------------------------------------------===//
+// Locations
+//===----------------------------------------------------------------------===//
+
+static MemRefType getMemRefType(Operation *op, unsigned operand) {
+  return dyn_cast<MemRefType>(op->getOperand(operand).getType());
+}
+
+Value Speller::getKernelPointer(unsigned base) {
+  MemRefType memref = getMemRefType(op, base);
+  if (!memref || operands.size() - base - 1 != size_t(memref.getRank()))
+    return operands[base];
+  return spirv::getElementPtr(converter, memref, operands[base],
+                              operands.drop_front(base + 1), op->getLoc(),
+                              rewriter);
+}
+
+/// The bytes from the start of a memref's variable to the location.
+Value Speller::getShaderOffset(unsigned base) {
+  MemRefType memref = getMemRefType(op, base);
+  SmallVector<int64_t> strides;
+  int64_t offset = 0;
+  if (failed(memref.getStridesAndOffset(strides, offset)) ||
+      ShapedType::isDynamic(offset) || ShapedType::isDynamicShape(strides))
+    return nullptr;
+  Type index = converter.getIndexType();
+  Value position = spirv::linearizeIndex(operands.drop_front(base + 1), strides,
+                                         offset, index, op->getLoc(), rewriter);
+  unsigned bits =
+      getStorageBits(memref.getElementType(), converter.getIndexTypeBitwidth());
+  return create<spirv::IMulOp>(position, constant(index, bits / 8));
+}
+
+Value Speller::getAddress(unsigned base) {
+  if (isShader && getMemRefType(op, base))
+    return getShaderOffset(base);
+  Value pointer = isShader ? operands[base] : getKernelPointer(base);
+  return pointer ? cast(pointer, converter.getIndexType()) : nullptr;
+}
+
+FailureOr<Value> Speller::getPointer(unsigned base, Type type, View view,
+                                     std::optional<Space> space) {
+  if (isShader)
+    return getMemRefType(op, base) ? getBufferPointer(base, type, view)
+                                   : getShaderPointer(base, type, view);
+
+  Value pointer = getKernelPointer(base);
+  if (!pointer)
+    return emitError(op->getLoc(),
+                     "upstream's SPIR-V types need a static layout");
+  if (space)
+    pointer = castToStorage(pointer, getKernelStorage(*space));
+  auto storage =
+      llvm::cast<spirv::PointerType>(pointer.getType()).getStorageClass();
+  if (view == View::Word || view == View::Imag) {
+    // Stepping back, unlike a cast from an integer, lets the driver see which
+    // buffer the pointer is in.
+    Type i64 = getInt(64);
+    Value bytes = constant(i64, view == View::Word ? 3 : 8);
+    if (view == View::Word)
+      bytes = create<spirv::SNegateOp>(
+          create<spirv::BitwiseAndOp>(cast(pointer, i64), bytes));
+    pointer = cast(pointer, spirv::PointerType::get(getInt(8), storage));
+    pointer = create<spirv::PtrAccessChainOp>(pointer, bytes, ValueRange());
+  }
+  return cast(pointer, spirv::PointerType::get(type, storage));
+}
+
+FailureOr<Value> Speller::getShaderPointer(unsigned base, Type type,
+                                           View view) {
+  Value address = operands[base];
+  auto variable = op->getAttrOfType<FlatSymbolRefAttr>(variableAttrName);
+  if (!variable) {
+    if (view == View::Word)
+      address = create<spirv::BitwiseAndOp>(address, constant(getInt(64), ~3));
+    return cast(address, spirv::PointerType::get(
+                             type, StorageClass::PhysicalStorageBuffer));
+  }
+  // The low half of the address is the offset in the variable.
+  Type i32 = getInt(32);
+  Value index = create<spirv::ShiftRightLogicalOp>(
+      cast(address, i32),
+      constant(i32, llvm::Log2_32(getStorageBits(type) / 8)));
+  Value array = create<spirv::AddressOfOp>(
+      getModule().lookupSymbol<spirv::GlobalVariableOp>(variable));
+  return create<spirv::AccessChainOp>(array, index).getResult();
+}
+
+/// A second variable on the binding of `buffer`, with another element type.
+Value Speller::getAlias(Value buffer, Type element) {
+  std::optional<uint32_t> set, binding;
+  if (auto address = buffer.getDefiningOp<spirv::AddressOfOp>()) {
+    auto variable = getModule().lookupSymbol<spirv::GlobalVariableOp>(
+        address.getVariableAttr());
+    set = variable.getDescriptorSet();
+    binding = variable.getBinding();
+  } else if (auto argument = dyn_cast<BlockArgument>(buffer)) {
+    auto function = dyn_cast<spirv::FuncOp>(argument.getOwner()->getParentOp());
+    auto abi = function ? function.getArgAttrOfType<spirv::InterfaceVarABIAttr>(
+                              argument.getArgNumber(),
+                              spirv::getInterfaceVarABIAttrName())
+                        : nullptr;
+    if (abi) {
+      set = abi.getDescriptorSet();
+      binding = abi.getBinding();
+    }
+  }
+  if (!set || !binding)
+    return nullptr;
+
+  std::string name;
+  llvm::raw_string_ostream(name)
+      << "gpuatomic_set" << *set << "_binding" << *binding << "_as_" << element;
+  auto alias = getModule().lookupSymbol<spirv::GlobalVariableOp>(name);
+  if (!alias) {
+    OpBuilder::InsertionGuard guard(rewriter);
+    rewriter.setInsertionPointToStart(getModule().getBody());
+    Type array =
+        spirv::RuntimeArrayType::get(element, getStorageBits(element) / 8);
+    spirv::StructType::StructDecorationInfo block(spirv::Decoration::Block,
+                                                  rewriter.getUnitAttr());
+    Type type = spirv::PointerType::get(
+        spirv::StructType::get(array, /*offsetInfo=*/0u, {}, block),
+        StorageClass::StorageBuffer);
+    alias = create<spirv::GlobalVariableOp>(type, name, *set, *binding);
+  }
+  return create<spirv::AddressOfOp>(alias);
+}
+
+/// For a memref that upstream's converter made a struct around an array.
+FailureOr<Value> Speller::getBufferPointer(unsigned base, Type type,
+                                           View view) {
+  Value offset = getShaderOffset(base);
+  if (!offset)
+    return emitError(op->getLoc(),
+                     "upstream's SPIR-V types need a static layout");
+  Type index = offset.getType();
+  if (view == View::Imag)
+    offset = create<spirv::IAddOp>(offset, constant(index, 8));
+
+  Value buffer = operands[base];
+  auto pointer = llvm::cast<spirv::PointerType>(buffer.getType());
+  auto getElement = [](Type composite) {
+    return llvm::cast<spirv::CompositeType>(composite).getElementType(0);
+  };
+  Type stored = getElement(getElement(pointer.getPointeeType()));
+  if (stored != type)
+    buffer = pointer.getStorageClass() == StorageClass::StorageBuffer
+                 ? getAlias(buffer, type)
+                 : nullptr;
+  if (!buffer)
+    return emitError(op->getLoc())
+           << "this op needs an array of " << stored << " as " << type
+           << ", and a shader can retype only a storage buffer with a known "
+              "binding; declare the array with integer elements";
+  Value position =
+      create<spirv::UDivOp>(offset, constant(index, getStorageBits(type) / 8));
+  return create<spirv::AccessChainOp>(buffer,
+                                      ValueRange{constant(index, 0), position})
+      .getResult();
+}
+
+void gpuatomic::markAliasedBuffers(Operation *root) {
+  using Slot = std::tuple<Operation *, uint32_t, uint32_t>;
+  llvm::MapVector<Slot, SmallVector<Operation *, 2>> slots;
+  root->walk([&](spirv::GlobalVariableOp variable) {
+    if (variable.getDescriptorSet() && variable.getBinding())
+      slots[{variable->getParentOp(), *variable.getDescriptorSet(),
+             *variable.getBinding()}]
+          .push_back(variable);
+  });
+  for (const auto &[slot, variables] : slots)
+    if (variables.size() > 1)
+      for (Operation *variable : variables)
+        variable->setAttr("aliased", UnitAttr::get(root->getContext()));
+}

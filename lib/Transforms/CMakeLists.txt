@@ -1,0 +1,28 @@
+gpuatomic_add_mlir_library(GPUAtomicTransforms
+  Combine.cpp
+  Contention/AccumulateInRegisters.cpp
+  Contention/AggregateSubgroups.cpp
+  Contention/GridLoop.cpp
+  Contention/Jam.cpp
+  Contention/PackLoops.cpp
+  Contention/Partial.cpp
+  Contention/PlanLaunches.cpp
+  Contention/Tables.cpp
+  Contention/VariantPlan.cpp
+  Emitter.cpp
+  ExactSum/Candidates.cpp
+  ExactSum/ExactSum.cpp
+  ExactSum/Limbs.cpp
+  Explain.cpp
+  FlatBuffer.cpp
+  Launch.cpp
+  Legalize/CheckSupport.cpp
+  Legalize/EmulateNarrowFloats.cpp
+  Legalize/Expansions.cpp
+  Legalize/Legalize.cpp
+  Legalize/Loops.cpp
+  Prepare/Assume.cpp
+  Prepare/AttachTarget.cpp
+  Prepare/PrepareKernels.cpp
+  Prepare/StructureControlFlow.cpp
+  LINK GPUAtomicAnalysis GPUAtomicBundle)

@@ -1,0 +1,344 @@
+//===- Jam.cpp - Runs several copies of a block in lockstep ---------------===//
+
+#include "Transforms/Contention/Jam.h"
+
+#include "Analysis/Accumulation.h"
+#include "Analysis/Variation.h"
+#include "Transforms/Combine.h"
+#include "Transforms/PassDetail.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+using namespace gpuatomic;
+
+namespace {
+/// What one value of the body is in each copy.
+struct Copies {
+  enum class Shape : uint8_t { Same, Linear, Varying };
+  Shape shape;
+  /// Each copy's value if they vary, and else the first copy's.
+  SmallVector<Value> values;
+};
+using Shape = Copies::Shape;
+
+class Jammer {
+public:
+  Jammer(Emitter &emit, int64_t step, unsigned width, const Target &target)
+      : emit(emit), step(step), width(width), target(target) {}
+
+  void set(Value value, Shape shape, ArrayRef<Value> values) {
+    copies[value] = {shape, SmallVector<Value>(values)};
+  }
+  /// Jams `first` and the ops after it in its block.
+  void jamFrom(Operation *first);
+
+private:
+  /// Each test copies the rest of its block.
+  static constexpr unsigned maxTests = 8;
+
+  /// A faster form of one op, and the test that makes it right, if any.
+  struct Speculation {
+    Value test;
+    std::function<void()> build;
+  };
+
+  Shape getShape(Value value) const {
+    auto found = copies.find(value);
+    return found == copies.end() ? Shape::Same : found->second.shape;
+  }
+  bool areSame(ValueRange values) const {
+    return llvm::all_of(values,
+                        [&](Value v) { return getShape(v) == Shape::Same; });
+  }
+  Value get(Value value, unsigned copy = 0);
+  Value getDynamic(Value value, Value copy, IRMapping &mapping);
+
+  std::optional<Speculation> speculateDivision(Operation *op);
+  std::optional<Speculation> speculateVector(Operation *op);
+  unsigned getVectorWidth(Operation *op, MemRefType type);
+  void buildVector(Operation *op, Value base, ValueRange indices,
+                   unsigned lanes);
+
+  void jamOp(Operation *op);
+  void jamIf(scf::IfOp op);
+  Value holdsInAll(Value condition);
+  Operation *cloneFor(Operation *op, unsigned copy);
+  void runOneByOne(Operation *first, Operation *end);
+
+  Emitter &emit;
+  int64_t step;
+  unsigned width;
+  const Target &target;
+  DenseMap<Value, Copies> copies;
+  /// The dividends and divisors whose quotient is known to be the same.
+  SmallVector<std::pair<Value, Value>> evenDivisions;
+  unsigned tests = 0;
+};
+} // namespace
+
+Value Jammer::get(Value value, unsigned copy) {
+  auto found = copies.find(value);
+  if (found == copies.end())
+    return value;
+  const auto &[shape, values] = found->second;
+  if (shape == Shape::Varying)
+    return values[copy];
+  return shape == Shape::Same ? values[0] : emit.add(values[0], copy * step);
+}
+
+/// The value in a copy whose number is known only at run time.
+Value Jammer::getDynamic(Value value, Value copy, IRMapping &mapping) {
+  if (Value known = mapping.lookupOrNull(value))
+    return known;
+  Value result = get(value);
+  Operation *op = value.getDefiningOp();
+  if (getShape(value) == Shape::Linear) {
+    result =
+        emit.add(result, emit.resize(emit.mul(copy, step), value.getType()));
+  } else if (getShape(value) == Shape::Varying && isPureFunction(op)) {
+    // Computing it again spares the fast path from keeping every copy.
+    for (Value operand : op->getOperands())
+      getDynamic(operand, copy, mapping);
+    emit.builder.clone(*op, mapping);
+    return mapping.lookup(value);
+  } else if (getShape(value) == Shape::Varying) {
+    for (unsigned k = 1; k < width; ++k)
+      result = emit.select(emit.eq(copy, k), get(value, k), result);
+  }
+  mapping.map(value, result);
+  return result;
+}
+
+static SetVector<Value> getInputs(Operation *op) {
+  SetVector<Value> inputs(op->operand_begin(), op->operand_end());
+  getUsedValuesDefinedAbove(op->getRegions(), inputs);
+  return inputs;
+}
+
+void Jammer::runOneByOne(Operation *first, Operation *end) {
+  emit.forEach(int64_t(0), width, 1, [&](Value copy) {
+    IRMapping mapping;
+    for (Operation *op = first; op != end; op = op->getNextNode()) {
+      for (Value input : getInputs(op))
+        getDynamic(input, copy, mapping);
+      emit.builder.clone(*op, mapping);
+    }
+  });
+}
+
+Operation *Jammer::cloneFor(Operation *op, unsigned copy) {
+  IRMapping mapping;
+  for (Value input : getInputs(op))
+    mapping.map(input, get(input, copy));
+  return emit.builder.clone(*op, mapping);
+}
+
+//===----------------------------------------------------------------------===//
+// What needs a test
+//===----------------------------------------------------------------------===//
+
+/// Adjacent numbers mostly have one quotient, and adjacent remainders.
+std::optional<Jammer::Speculation> Jammer::speculateDivision(Operation *op) {
+  bool isQuotient = isa<arith::DivUIOp, arith::DivSIOp>(op);
+  if ((!isQuotient && !isa<arith::RemUIOp, arith::RemSIOp>(op)) ||
+      getShape(op->getOperand(0)) != Shape::Linear ||
+      !areSame(op->getOperand(1)))
+    return std::nullopt;
+  Value dividend = get(op->getOperand(0)), divisor = get(op->getOperand(1));
+  std::pair key(op->getOperand(0), op->getOperand(1));
+  auto getRemainder = [=] {
+    return emit.sub(dividend, emit.mul(emit.div(dividend, divisor), divisor));
+  };
+  auto build = [=] {
+    evenDivisions.push_back(key);
+    set(op->getResult(0), isQuotient ? Shape::Same : Shape::Linear,
+        isQuotient ? emit.div(dividend, divisor) : getRemainder());
+  };
+  if (llvm::is_contained(evenDivisions, key))
+    return Speculation{nullptr, build};
+
+  // With no sign bit anywhere, nothing wraps and both divisions agree.
+  Value fits = emit.le(width, emit.sub(divisor, getRemainder()));
+  Value ends = emit.bitOr(dividend, emit.add(dividend, width));
+  Value positive = emit.ltSigned(-1, emit.bitOr(ends, divisor));
+  return Speculation{emit.bitAnd(fits, positive), build};
+}
+
+unsigned Jammer::getVectorWidth(Operation *op, MemRefType type) {
+  if (auto modify = dyn_cast<ModifyOp>(op))
+    return std::min(width, getPackingWidth(modify, target));
+  Type element = type.getElementType();
+  if (!element.isIntOrFloat() || !isAtomicType(element))
+    return 1;
+  unsigned widest = target.api == Api::CUDA ? 8 : 4;
+  return std::min({width, widest, 128 / getStorageBits(element)});
+}
+
+void Jammer::buildVector(Operation *op, Value base, ValueRange indices,
+                         unsigned lanes) {
+  auto type =
+      VectorType::get(lanes, cast<MemRefType>(base.getType()).getElementType());
+  llvm::Align alignment(getStorageBits(type) / 8);
+  SmallVector<Value> loaded;
+  for (unsigned first = 0; first < width; first += lanes) {
+    auto at =
+        llvm::map_to_vector(indices, [&](Value v) { return get(v, first); });
+    if (isa<memref::LoadOp>(op)) {
+      Value vector =
+          emit.create<vector::LoadOp>(type, get(base), at,
+                                      /*nontemporal=*/false, alignment);
+      for (unsigned lane = 0; lane < lanes; ++lane)
+        loaded.push_back(emit.create<vector::ExtractOp>(vector, lane));
+      continue;
+    }
+    SmallVector<Value> parts;
+    for (unsigned lane = 0; lane < lanes; ++lane)
+      parts.push_back(get(op->getOperand(0), first + lane));
+    Value vector = emit.create<vector::FromElementsOp>(type, parts);
+    if (auto modify = dyn_cast<ModifyOp>(op)) {
+      Cell cell = Cell::of(modify);
+      cell.base = get(base);
+      cell.indices.assign(at.begin(), at.end());
+      cell.aligned = true;
+      buildLike(emit, modify, modify.getKind(), vector, cell);
+    } else {
+      emit.create<vector::StoreOp>(vector, get(base), at, /*nontemporal=*/false,
+                                   alignment);
+    }
+  }
+  if (!loaded.empty())
+    set(op->getResult(0), Shape::Varying, loaded);
+}
+
+std::optional<Jammer::Speculation> Jammer::speculateVector(Operation *op) {
+  if (!isa<memref::LoadOp, memref::StoreOp, ModifyOp>(op))
+    return std::nullopt;
+  ValueRange location = op->getOperands().drop_front(!isa<memref::LoadOp>(op));
+  Value base = location.front();
+  ValueRange indices = location.drop_front();
+  if (indices.empty() || getShape(indices.back()) != Shape::Linear ||
+      !areSame(location.drop_back()))
+    return std::nullopt;
+  auto type = cast<MemRefType>(base.getType());
+  unsigned lanes = getVectorWidth(op, type);
+  if (lanes == 1 || !type.isLastDimUnitStride() ||
+      getSpaces(base) != Space::Global)
+    return std::nullopt;
+
+  auto at = llvm::map_to_vector(indices, [&](Value v) { return get(v); });
+  Value address = emit.create<AddressOp>(get(base), at);
+  int64_t bytes = lanes * getStorageBits(type.getElementType()) / 8;
+  return Speculation{emit.eq(emit.bitAnd(address, bytes - 1), 0),
+                     [=] { buildVector(op, base, indices, lanes); }};
+}
+
+Value Jammer::holdsInAll(Value condition) {
+  auto compare = condition.getDefiningOp<arith::CmpIOp>();
+  if (compare && getShape(compare.getLhs()) == Shape::Linear &&
+      areSame(compare.getRhs()) &&
+      llvm::is_contained({arith::CmpIPredicate::ult, arith::CmpIPredicate::slt},
+                         compare.getPredicate())) {
+    Value room = emit.sub(get(compare.getRhs()), get(compare.getLhs()));
+    return emit.bitAnd(get(condition), emit.lt((width - 1) * step, room));
+  }
+  if (auto both = condition.getDefiningOp<arith::AndIOp>()) {
+    Value left = holdsInAll(both.getLhs());
+    return emit.bitAnd(left, holdsInAll(both.getRhs()));
+  }
+  Value all = get(condition);
+  for (unsigned copy = 1; copy < width; ++copy)
+    all = emit.bitAnd(all, get(condition, copy));
+  return all;
+}
+
+void Jammer::jamIf(scf::IfOp op) {
+  auto jamBranch = [&](Block *block) {
+    size_t known = evenDivisions.size();
+    if (block)
+      jamFrom(&block->front());
+    evenDivisions.truncate(known);
+    return Emitter::Values();
+  };
+  bool isSame = areSame(op.getCondition());
+  emit.ifElse(
+      isSame ? get(op.getCondition()) : holdsInAll(op.getCondition()),
+      [&] { return jamBranch(op.thenBlock()); },
+      [&] {
+        if (isSame)
+          return jamBranch(op.elseBlock());
+        runOneByOne(op, op->getNextNode());
+        return Emitter::Values();
+      });
+}
+
+//===----------------------------------------------------------------------===//
+// The walk
+//===----------------------------------------------------------------------===//
+
+void Jammer::jamOp(Operation *op) {
+  auto branch = dyn_cast<scf::IfOp>(op);
+  if (branch && branch.getNumResults() == 0)
+    return jamIf(branch);
+
+  ValueRange operands = op->getOperands();
+  Shape shape = Shape::Varying;
+  auto isLinear = [&](unsigned linear, unsigned same) {
+    return getShape(operands[linear]) == Shape::Linear &&
+           areSame(operands[same]);
+  };
+  bool mayShare = isa<memref::LoadOp>(op) ||
+                  (op->getNumRegions() == 0 && isMemoryEffectFree(op));
+  if (mayShare && areSame(operands))
+    shape = Shape::Same;
+  else if ((isa<arith::AddIOp, arith::SubIOp>(op) && isLinear(0, 1)) ||
+           (isa<arith::AddIOp>(op) && isLinear(1, 0)))
+    shape = Shape::Linear;
+
+  SmallVector<Operation *> clones;
+  for (unsigned copy = 0; copy < (shape == Shape::Varying ? width : 1); ++copy)
+    clones.push_back(cloneFor(op, copy));
+  for (OpResult result : op->getResults())
+    set(result, shape,
+        llvm::map_to_vector(clones, [&](Operation *clone) -> Value {
+          return clone->getResult(result.getResultNumber());
+        }));
+}
+
+void Jammer::jamFrom(Operation *first) {
+  Operation *end = &first->getBlock()->back();
+  for (Operation *op = first; op != end; op = op->getNextNode()) {
+    std::optional<Speculation> faster;
+    if (step == 1 && tests < maxTests) {
+      faster = speculateDivision(op);
+      if (!faster)
+        faster = speculateVector(op);
+    }
+    if (!faster) {
+      jamOp(op);
+    } else if (!faster->test) {
+      faster->build();
+    } else {
+      ++tests;
+      emit.ifElse(
+          faster->test,
+          [&] {
+            faster->build();
+            jamFrom(op->getNextNode());
+            return Emitter::Values();
+          },
+          [&] {
+            runOneByOne(op, end);
+            return Emitter::Values();
+          });
+      return;
+    }
+  }
+}
+
+void gpuatomic::jam(Emitter &emit, Block &body, Value first, int64_t step,
+                    unsigned width, const Target &target) {
+  Jammer jammer(emit, step, width, target);
+  jammer.set(body.getArgument(0), Shape::Linear, first);
+  jammer.jamFrom(&body.front());
+}

@@ -1,0 +1,231 @@
+//===- VariantPlan.cpp - Which variants a kernel gets ---------------------===//
+//
+// The optimiser's costs. Every number here decides speed, and none a result.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Transforms/Contention/VariantPlan.h"
+
+#include "Analysis/Variation.h"
+#include "Transforms/Contention/Partial.h"
+#include "Transforms/Launch.h"
+#include "Transforms/PassDetail.h"
+
+using namespace mlir;
+using namespace gpuatomic;
+using namespace gpuatomic::launch;
+
+using Addressing = Accumulator::Addressing;
+using Form = TablePlan::Form;
+
+/// Below this many threads, filling and flushing tables costs more than it
+/// saves. A thread with a loop counts as several.
+constexpr uint64_t minThreads = 1 << 16;
+constexpr uint64_t minLoopingThreads = 1 << 12;
+/// More would leave too few workgroups on a multiprocessor.
+constexpr uint64_t maxTableBytes = 48 << 10;
+constexpr unsigned minCapacity = 64;
+constexpr unsigned residentThreads = 2048;
+/// A longer body hides its own latency, and would run out of registers.
+constexpr unsigned maxJammedOps = 150;
+
+namespace {
+class Planner {
+public:
+  Planner(gpu::GPUFuncOp kernel, const KernelAccumulation &accumulation,
+          const Target &target);
+
+  SmallVector<VariantPlan> plan();
+
+private:
+  /// Gives `form` to the accumulators that `wants` it, and slots to the fixed.
+  std::optional<VariantPlan> planTables(Form form,
+                                        function_ref<bool(Addressing)> wants);
+  void planThreads(VariantPlan &plan);
+  /// The width of the vector atomics if every atomic that `plan` leaves on
+  /// global memory can be one, 1 if it leaves none, and else 0.
+  unsigned getRemainingWidth(const VariantPlan &plan);
+  void requireAlignedRows(VariantPlan &plan);
+
+  gpu::GPUFuncOp kernel;
+  const KernelAccumulation &accumulation;
+  const Target &target;
+  bool hasLoops = false, isLinear = true, canJam;
+};
+} // namespace
+
+Planner::Planner(gpu::GPUFuncOp kernel, const KernelAccumulation &accumulation,
+                 const Target &target)
+    : kernel(kernel), accumulation(accumulation), target(target) {
+  unsigned size = 0;
+  bool hasPrivateMemory = !kernel.getPrivateAttributions().empty();
+  kernel.walk([&](Operation *op) {
+    size += !op->hasTrait<OpTrait::ConstantLike>();
+    hasLoops |= isa<LoopLikeOpInterface>(op);
+    hasPrivateMemory |=
+        isa<memref::AllocaOp, memref::AllocOp, LLVM::AllocaOp>(op);
+    if (isa<gpu::ThreadIdOp, gpu::BlockIdOp, gpu::GlobalIdOp>(op))
+      isLinear &=
+          op->getAttrOfType<gpu::DimensionAttr>("dimension").getValue() ==
+          gpu::Dimension::x;
+  });
+  // Threads in lockstep would share one thread's private memory.
+  canJam = accumulation.hasIndependentThreads() && !hasLoops &&
+           !hasPrivateMemory && size <= maxJammedOps;
+}
+
+std::optional<VariantPlan>
+Planner::planTables(Form form, function_ref<bool(Addressing)> wants) {
+  VariantPlan plan;
+  auto getValueBytes = [](const Accumulator &accumulator) {
+    ModifyOp op = accumulator.ops.front();
+    return getStorageBits(Partial::getType(op.getType())) / 8;
+  };
+  // A buffer with more dimensions is likely the larger one.
+  auto getShare = [](const Accumulator &accumulator) {
+    return cast<MemRefType>(accumulator.buffer.getType()).getRank() > 1 ? 4 : 1;
+  };
+
+  int64_t free = std::min(accumulation.getFreeWorkgroupBytes(), maxTableBytes);
+  int64_t shares = 0;
+  for (const Accumulator &accumulator : accumulation.getAccumulators()) {
+    if (accumulator.addressing == Addressing::Fixed) {
+      unsigned slots = accumulator.ops.size();
+      plan.tables.push_back({&accumulator, Form::Slots, slots});
+      free -= llvm::alignTo(slots * getValueBytes(accumulator), 16);
+    } else if (wants(accumulator.addressing)) {
+      plan.tables.push_back({&accumulator, form, 0});
+      shares += getShare(accumulator);
+    }
+  }
+  if (free < 0)
+    return std::nullopt;
+
+  for (TablePlan &table : plan.tables) {
+    const Accumulator &accumulator = *table.accumulator;
+    plan.conditions.push_back(
+        fact(Expr::Op::Alone, accumulator.buffer.getArgNumber()));
+    if (table.form == Form::Slots)
+      continue;
+    unsigned slotBytes =
+        getValueBytes(accumulator) + (form == Form::Cache ? 4 : 0);
+    table.capacity =
+        llvm::alignDown(free * getShare(accumulator) / shares / slotBytes, 4);
+    if (table.capacity < minCapacity)
+      return std::nullopt;
+    // A cache's keys are 32 bits, and one of them marks an empty slot.
+    plan.conditions.push_back(
+        span(accumulator.buffer) <=
+        (form == Form::Copy ? table.capacity : UINT32_MAX));
+  }
+  return plan;
+}
+
+unsigned Planner::getRemainingWidth(const VariantPlan &plan) {
+  unsigned width = 1;
+  Progression progression;
+  for (auto access : collect<AccessOp>(kernel)) {
+    auto op = dyn_cast<ModifyOp>(*access);
+    const Accumulator *accumulator =
+        op ? accumulation.getAccumulator(op) : nullptr;
+    const auto *table = llvm::find_if(plan.tables, [&](const TablePlan &table) {
+      return table.accumulator == accumulator;
+    });
+    // An update is rare enough, or slow enough, not to decide anything.
+    if (isa<UpdateOp>(*access) ||
+        (table != plan.tables.end() && table->form != Form::Cache))
+      continue;
+    if (!op || !progression.isContiguous(op) ||
+        getPackingWidth(op, target) == 1)
+      return 0;
+    width = std::max(width, getPackingWidth(op, target));
+  }
+  return width;
+}
+
+void Planner::planThreads(VariantPlan &plan) {
+  plan.conditions.push_back((hasLoops ? minLoopingThreads : minThreads) <=
+                            threads());
+  Expr units = Expr::get(Expr::Op::Units);
+  if (!accumulation.hasIndependentThreads()) {
+    Expr size = fact(Expr::Op::Block, 0) * fact(Expr::Op::Block, 1) *
+                fact(Expr::Op::Block, 2);
+    Expr resident =
+        target.isCPU ? 2 : minimum(ceilDiv(residentThreads, size), 8);
+    plan.workgroups = minimum(threads() / size, units * resident);
+    return;
+  }
+
+  plan.isLinear = isLinear;
+  if (isLinear)
+    plan.conditions.push_back(equal(threads(), threads(0)));
+  if (canJam) {
+    unsigned remaining = getRemainingWidth(plan);
+    plan.adjacent = remaining > 0;
+    plan.width = std::max(remaining, 4u);
+  }
+  // Large workgroups share a table among more threads.
+  unsigned size = plan.tables.empty() ? 256 : canJam ? 1024 : 512;
+  plan.workgroupSize =
+      std::min(target.isCPU ? 16 : size, target.maxWorkgroupSize);
+  unsigned resident =
+      target.isCPU ? 2 : std::min(residentThreads / plan.workgroupSize, 8u);
+  Expr limit = plan.tables.empty() ? Expr(UINT16_MAX) : units * resident;
+  plan.workgroups =
+      minimum(ceilDiv(threads(), plan.workgroupSize * plan.width), limit);
+}
+
+/// Unaligned vectors fall back on scalar atomics that are no longer coalesced.
+void Planner::requireAlignedRows(VariantPlan &plan) {
+  Progression progression;
+  for (auto op : collect<ModifyOp>(kernel)) {
+    auto buffer = dyn_cast<BlockArgument>(op.getBase());
+    if (!buffer || !isKernelArgument(buffer) || !progression.isContiguous(op))
+      continue;
+    uint64_t index = buffer.getArgNumber(), rank = op.getIndices().size();
+    plan.conditions.push_back(equal(fact(Expr::Op::Address, index) % 16, 0));
+    if (rank > 1)
+      plan.conditions.push_back(
+          equal(apply(Expr::Op::Stride, index, rank - 2) % plan.width, 0));
+  }
+}
+
+SmallVector<VariantPlan> Planner::plan() {
+  SmallVector<VariantPlan> plans;
+  auto has = [](const std::optional<VariantPlan> &plan, Form form) {
+    return plan && llvm::any_of(plan->tables, [&](const TablePlan &table) {
+             return table.form == form;
+           });
+  };
+  auto add = [&](VariantPlan &plan, StringRef suffix) {
+    plan.suffix = suffix;
+    planThreads(plan);
+    if (plan.tables.empty())
+      requireAlignedRows(plan);
+    plans.push_back(std::move(plan));
+  };
+
+  auto small = planTables(Form::Copy, [](Addressing) { return true; });
+  if (has(small, Form::Copy))
+    add(*small, "_private");
+
+  auto large = planTables(Form::Cache, [](Addressing addressing) {
+    return addressing == Addressing::Scattered;
+  });
+  if (has(large, Form::Cache))
+    add(*large, "_cached");
+  else if (has(large, Form::Slots))
+    add(*large, "_looped");
+  else if (large && canJam && getRemainingWidth(*large) > 1)
+    add(*large, "_packed");
+  return plans;
+}
+
+SmallVector<VariantPlan>
+gpuatomic::planVariants(gpu::GPUFuncOp kernel,
+                        const KernelAccumulation &accumulation,
+                        const Target &target) {
+  if (!accumulation.canLoop())
+    return {};
+  return Planner(kernel, accumulation, target).plan();
+}

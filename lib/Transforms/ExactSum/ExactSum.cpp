@@ -1,0 +1,280 @@
+//===- ExactSum.cpp - Float sums as integer adds and a last step ----------===//
+//
+// The limbs of a buffer lie in scratch memory as one plane for each limb, so
+// that addends of like size touch little memory. If they would not fit, the
+// kernel runs once for each window of cells, and skips the addends outside it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Transforms/Combine.h"
+#include "Transforms/ExactSum/Candidates.h"
+#include "Transforms/ExactSum/Limbs.h"
+#include "Transforms/FlatBuffer.h"
+#include "Transforms/Launch.h"
+#include "Transforms/PassDetail.h"
+#include "gpuatomic/Transforms/Passes.h"
+
+namespace gpuatomic {
+#define GEN_PASS_DEF_EXACTSUMPASS
+#include "gpuatomic/Transforms/Passes.h.inc"
+} // namespace gpuatomic
+
+using namespace mlir;
+using namespace gpuatomic;
+using namespace gpuatomic::launch;
+
+using Values = Emitter::Values;
+
+namespace {
+/// The positions of the arguments that serve one buffer.
+struct Sum {
+  unsigned buffer, scratch, window, firstCell;
+  Limbs limbs;
+  /// How many cells one pass covers.
+  Expr windowSize;
+};
+
+class KernelRewriter {
+public:
+  KernelRewriter(gpu::GPUFuncOp kernel, const ExactSums &ops, Launch launch)
+      : kernel(kernel), ops(ops), launch(std::move(launch)) {}
+
+  void run(SymbolTable &symbols, const Target &target);
+
+private:
+  void addArguments();
+  void replaceAddends(const Sum &sum, ArrayRef<ModifyOp> addends);
+  void add(Emitter &emit, const Sum &sum, const FlatBuffer &flat, Value number,
+           Value value, const Cell &original);
+  void buildRounding(gpu::GPUFuncOp entry, const Sum &sum);
+
+  gpu::GPUFuncOp kernel;
+  const ExactSums &ops;
+  Launch launch;
+  SmallVector<Sum> sums;
+  /// Counts the addends where no bound on them is known at launch.
+  std::optional<unsigned> counter;
+};
+} // namespace
+
+void KernelRewriter::addArguments() {
+  Builder builder(kernel);
+  uint64_t bytesPerCell = 0, addendsPerThread = 0;
+  bool isUnbounded = false;
+  for (const auto &[position, addends] : ops) {
+    auto type = cast<MemRefType>(kernel.getArgument(position).getType());
+    sums.push_back({position, 0, 0, 0, Limbs(type.getElementType()), 0});
+    bytesPerCell += 8 * sums.back().limbs.getCount();
+    for (ModifyOp op : addends) {
+      addendsPerThread +=
+          getStorageBits(op.getType()) / type.getElementTypeBitWidth();
+      isUnbounded |= !!op->getParentOfType<LoopLikeOpInterface>();
+    }
+  }
+
+  bool repeatable = isRepeatable(kernel);
+  Expr largestWindow =
+      maximum((Expr::get(Expr::Op::ScratchLimit) - 8) / bytesPerCell, 1);
+  auto scratchType =
+      MemRefType::get(ShapedType::kDynamic, builder.getI64Type());
+  auto append = [&](Type type, StringRef attrName, const Expr &expr) {
+    return appendArgument(kernel, type, attrName, expr).getArgNumber();
+  };
+  for (Sum &sum : sums) {
+    Expr cells = span(kernel.getArgument(sum.buffer));
+    sum.windowSize = repeatable ? minimum(cells, largestWindow) : cells;
+    sum.scratch = append(scratchType, scratchAttrName,
+                         sum.windowSize * sum.limbs.getCount());
+    launch.passes = maximum(launch.passes, ceilDiv(cells, sum.windowSize));
+    launch.requirements.push_back({fact(Expr::Op::Alone, sum.buffer),
+                                   "argument " + std::to_string(sum.buffer) +
+                                       " is summed exactly, so it must overlap "
+                                       "no other argument, nor itself"});
+  }
+  if (isUnbounded)
+    counter = append(scratchType, scratchAttrName, 1);
+  else
+    launch.requirements.push_back(
+        {threads() * addendsPerThread <= Limbs::maxAddends,
+         "an exact sum takes at most 2^34 addends a launch"});
+  for (Sum &sum : sums) {
+    sum.window = append(builder.getIndexType(), valueAttrName, sum.windowSize);
+    sum.firstCell = append(builder.getIndexType(), valueAttrName,
+                           Expr::get(Expr::Op::Pass) * sum.windowSize);
+  }
+}
+
+static Value isFinite(Emitter &emit, const FloatFormat &format, Value bits) {
+  return emit.lt(format.getMagnitude(emit, bits), format.getInfinity());
+}
+
+/// An infinity or a NaN goes straight to the cell. Which of those the cell ends
+/// as does not depend on the order.
+static void addSpecial(Emitter &emit, const FloatFormat &format, Value bits,
+                       const Cell &cell) {
+  emit.create<UpdateOp>(
+      bits.getType(), cell.withView(View::Bits), [&](Value current) {
+        Value differs = emit.ne(current, bits);
+        Value clashes =
+            emit.bitAnd(differs, emit.bitNot(isFinite(emit, format, current)));
+        Value isNaN = emit.bitOr(clashes, format.isNaN(emit, bits));
+        return emit.select(isNaN, format.getQuietNaN(), bits);
+      });
+}
+
+void KernelRewriter::add(Emitter &emit, const Sum &sum, const FlatBuffer &flat,
+                         Value number, Value value, const Cell &original) {
+  const FloatFormat &format = sum.limbs.getFormat();
+  Value bits = emit.toBits(value), window = kernel.getArgument(sum.window);
+  Value local = emit.sub(number, kernel.getArgument(sum.firstCell));
+  Value inWindow = emit.lt(local, window),
+        finite = isFinite(emit, format, bits);
+  // Adding -0 changes no cell.
+  Value counts = emit.bitAnd(finite, emit.ne(bits, format.getSignBit()));
+  emit.ifElse(
+      emit.bitAnd(inWindow, counts),
+      [&] {
+        Limbs::Digits digits = sum.limbs.split(emit, bits);
+        Value plane =
+            emit.mul(emit.resize(digits.limb, emit.getIndex()), window);
+        Cell limb(kernel.getArgument(sum.scratch), emit.add(plane, local),
+                  Scope::Device, original.order);
+        for (Value digit : digits.values) {
+          emit.create<ModifyOp>(Kind::AddI, digit, limb);
+          limb.indices[0] = emit.add(limb.indices[0], window);
+        }
+        if (counter)
+          emit.create<ModifyOp>(
+              Kind::AddI, emit.constant(emit.getInt(64), 1),
+              Cell(kernel.getArgument(*counter), emit.index(0)));
+        return Values();
+      },
+      [&] {
+        emit.ifThen(emit.bitAnd(inWindow, emit.bitNot(finite)), [&] {
+          addSpecial(emit, format, bits, flat.getCell(number));
+        });
+        return Values();
+      });
+}
+
+void KernelRewriter::replaceAddends(const Sum &sum,
+                                    ArrayRef<ModifyOp> addends) {
+  OpBuilder builder = OpBuilder::atBlockBegin(&kernel.front());
+  Emitter start(builder, kernel.getLoc());
+  FlatBuffer flat(start, kernel.getArgument(sum.buffer));
+  for (ModifyOp op : addends) {
+    builder.setInsertionPoint(op);
+    Emitter emit(builder, op.getLoc());
+    auto vector = dyn_cast<VectorType>(op.getType());
+    for (int64_t lane = 0; lane < (vector ? vector.getNumElements() : 1);
+         ++lane) {
+      Cell cell = Cell::of(op);
+      Value value = op.getValue();
+      if (vector) {
+        cell.indices.back() = emit.add(cell.indices.back(), lane);
+        value = emit.fold<vector::ExtractOp>(value, lane);
+      }
+      if (op.getKind() == Kind::SubF)
+        value = buildNegation(emit, value);
+      add(emit, sum, flat, flat.getNumber(emit, cell.base, cell.indices), value,
+          cell);
+    }
+    op.erase();
+  }
+}
+
+void KernelRewriter::buildRounding(gpu::GPUFuncOp entry, const Sum &sum) {
+  Block &body = entry.front();
+  while (body.getTerminator() != &body.front())
+    body.getTerminator()->getPrevNode()->erase();
+  entry.removeKnownBlockSizeAttr();
+  entry.removeKnownGridSizeAttr();
+  OpBuilder builder = OpBuilder::atBlockBegin(&body);
+  Emitter emit(builder, entry.getLoc());
+
+  const FloatFormat &format = sum.limbs.getFormat();
+  FlatBuffer flat(emit, entry.getArgument(sum.buffer));
+  Value window = entry.getArgument(sum.window);
+  Value step = emit.create<gpu::GridDimOp>(gpu::Dimension::x);
+  step = emit.mul(step, emit.create<gpu::BlockDimOp>(gpu::Dimension::x));
+  emit.forEach(
+      emit.create<gpu::GlobalIdOp>(gpu::Dimension::x), window, step,
+      [&](Value local) {
+        auto loadLimb = [&](Value limb) -> Value {
+          Value plane = emit.mul(emit.resize(limb, emit.getIndex()), window);
+          return emit.create<memref::LoadOp>(entry.getArgument(sum.scratch),
+                                             emit.add(plane, local));
+        };
+        Value any =
+            emit.forEach(int64_t(0), sum.limbs.getCount(), 1,
+                         emit.constant(emit.getInt(64), 0),
+                         [&](Value limb, ValueRange seen) {
+                           return Values{emit.bitOr(seen[0], loadLimb(limb))};
+                         })[0];
+        emit.ifThen(emit.ne(any, 0), [&] {
+          Cell cell =
+              flat.getCell(emit.add(local, entry.getArgument(sum.firstCell)));
+          Value old = emit.create<memref::LoadOp>(cell.base, cell.indices);
+          Value first = emit.toBits(old), isLost = format.isNaN(emit, first);
+          if (counter) {
+            Value addends = emit.create<memref::LoadOp>(
+                entry.getArgument(*counter), emit.index(0));
+            isLost = emit.bitOr(isLost, emit.lt(Limbs::maxAddends, addends));
+          }
+          Value finite = isFinite(emit, format, first);
+          Value rounded = sum.limbs.round(
+              emit, loadLimb, emit.select(finite, first, int64_t(0)));
+          Value bits = emit.select(isLost, format.getQuietNaN(),
+                                   emit.select(finite, rounded, first));
+          emit.create<memref::StoreOp>(emit.fromBits(bits, old.getType()),
+                                       cell.base, cell.indices);
+        });
+      });
+}
+
+void KernelRewriter::run(SymbolTable &symbols, const Target &target) {
+  addArguments();
+  for (const Sum &sum : sums)
+    replaceAddends(sum, ops.lookup(sum.buffer));
+
+  // No entry point keeps the kernel's name: none gives the sum by itself.
+  std::string name = kernel.getName().str();
+  unsigned size = std::min(256u, target.maxWorkgroupSize);
+  for (const Sum &sum : sums) {
+    gpu::GPUFuncOp entry =
+        cloneKernel(kernel, name + "_round" + Twine(sum.buffer), symbols);
+    buildRounding(entry, sum);
+    Launch after;
+    after.kernel = launch.kernel;
+    after.isAfter = true;
+    after.grid = {minimum(ceilDiv(sum.windowSize, size), UINT16_MAX), 1, 1};
+    after.block = {size, 1, 1};
+    after.write(entry);
+  }
+  launch.write(cloneKernel(kernel, name + "_exact", symbols));
+  symbols.erase(kernel);
+}
+
+namespace {
+struct ExactSum : TargetPass<gpuatomic::impl::ExactSumPassBase<ExactSum>> {
+  using TargetPass::TargetPass;
+
+  LogicalResult run(const TargetLookup &targets) override {
+    SymbolTableCollection symbols;
+    return forEach<FunctionOpInterface>(
+        targets, [&](FunctionOpInterface function, const Target &target) {
+          FailureOr<ExactSums> sums = findExactSums(function, target);
+          if (failed(sums) || sums->empty())
+            return LogicalResult(sums);
+          auto kernel = cast<gpu::GPUFuncOp>(*function);
+          FailureOr<Launch> launch = Launch::read(kernel);
+          if (failed(launch))
+            return failure();
+          numBuffers += sums->size();
+          KernelRewriter(kernel, *sums, *launch)
+              .run(symbols.getSymbolTable(kernel->getParentOp()), target);
+          return success();
+        });
+  }
+};
+} // namespace

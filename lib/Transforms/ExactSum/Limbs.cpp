@@ -1,0 +1,131 @@
+//===- Limbs.cpp - Floats as digits of one long integer -------------------===//
+
+#include "Transforms/ExactSum/Limbs.h"
+
+using namespace mlir;
+using namespace gpuatomic;
+
+using Values = Emitter::Values;
+
+/// The widest that leaves an f32 in ten limbs with room for 2^35 addends.
+constexpr int64_t digitBits = 28;
+constexpr int64_t digitMask = (int64_t(1) << digitBits) - 1;
+
+Limbs::Limbs(Type floatType) : format(floatType) {
+  unsigned precision = format.fractionBits + 1;
+  count =
+      llvm::divideCeil(format.getMaxExponentField() - 2 + precision, digitBits);
+  digitsPerAddend = llvm::divideCeil(precision + digitBits - 1, digitBits);
+}
+
+Limbs::Digits Limbs::split(Emitter &emit, Value bits) const {
+  Type i32 = emit.getInt(32), i64 = emit.getInt(64);
+  Type wide = format.bits > 32 ? i64 : i32;
+  Value magnitude = emit.resize(format.getMagnitude(emit, bits), wide);
+  Value position =
+      emit.sub(emit.max(emit.shr(magnitude, format.fractionBits), 1), 1);
+  Value significand =
+      emit.sub(magnitude, emit.shl(position, format.fractionBits));
+  Value negated = emit.sub(int64_t(0), significand);
+  significand = emit.select(emit.ltSigned(bits, 0), negated, significand);
+
+  // The largest floats start one bit above their limb, which saves a limb.
+  position = emit.resize(position, i32);
+  Value limb = emit.min(emit.div(position, digitBits), count - digitsPerAddend);
+  Value shift =
+      emit.resize(emit.sub(position, emit.mul(limb, digitBits)), wide);
+
+  // With t = significand * 2^shift - 1, the digits are those of t, and 1 goes
+  // back on the first.
+  Value low = emit.bitAnd(emit.sub(emit.shl(significand, shift), 1), digitMask);
+  Digits digits = {limb, {emit.resize(emit.add(low, 1), i64)}};
+  Value doubled = emit.sub(emit.shl(significand, 1), 1);
+  Value rest = emit.shrSigned(doubled, emit.sub(digitBits + 1, shift));
+  while (digits.values.size() + 1 < digitsPerAddend) {
+    digits.values.push_back(emit.resize(emit.bitAnd(rest, digitMask), i64));
+    rest = emit.shrSigned(rest, digitBits);
+  }
+  digits.values.push_back(emit.resize(rest, i64, /*isSigned=*/true));
+  return digits;
+}
+
+/// Rounds a number to nearest even. Its highest digit is `top`, in limb
+/// `topLimb`; `below` holds the next two, and `sticky` is not zero if any lower
+/// digit is not.
+static Value roundMagnitude(Emitter &emit, const FloatFormat &format,
+                            Value topLimb, Value top, Value below,
+                            Value sticky) {
+  constexpr int64_t leadingBit = 2 * digitBits;
+  Type i64 = emit.getInt(64);
+  auto getLowBits = [&](Value value, Value count) {
+    return emit.bitAnd(value, emit.sub(emit.shl(1, count), 1));
+  };
+  Value highest = emit.resize(emit.highestBit(emit.bitOr(top, 1)), i64);
+  Value leading = emit.shl(top, emit.sub(leadingBit, highest));
+  leading = emit.bitOr(leading, emit.shr(below, highest));
+  sticky = emit.bitOr(sticky, getLowBits(below, highest));
+  leading = emit.bitOr(leading, emit.min(sticky, 1));
+
+  Value position = emit.add(emit.mul(topLimb, digitBits), highest);
+  Value kept = emit.min(position, format.fractionBits);
+  Value dropped = emit.sub(leadingBit, kept);
+  Value odd = emit.bitAnd(emit.shr(leading, dropped), 1);
+  Value bias = emit.add(odd, emit.sub(emit.shl(1, emit.sub(dropped, 1)), 1));
+  Value significand = emit.shr(emit.add(leading, bias), dropped);
+  // The significand's leading bit, and a carry out of it, raise the exponent.
+  Value exponent = emit.shl(emit.sub(position, kept), format.fractionBits);
+  Value magnitude =
+      emit.min(emit.add(exponent, significand), format.getInfinity());
+  return emit.select(emit.eq(top, 0), top, magnitude);
+}
+
+Value Limbs::round(Emitter &emit, function_ref<Value(Value)> loadLimb,
+                   Value first) const {
+  Type i32 = emit.getInt(32), i64 = emit.getInt(64);
+  Value zero = emit.constant(i64, 0), start = emit.constant(i32, 0);
+  Digits own = split(emit, first);
+  auto getLimb = [&](Value limb) {
+    Value sum = loadLimb(emit.min(limb, count - 1));
+    sum = emit.select(emit.lt(limb, count), sum, zero);
+    Value place = emit.sub(limb, own.limb);
+    for (auto [i, digit] : llvm::enumerate(own.values))
+      sum = emit.add(sum, emit.select(emit.eq(place, i), digit, zero));
+    return sum;
+  };
+
+  Value lastCarry =
+      emit.forEach(start, count, 1, zero, [&](Value limb, ValueRange carry) {
+        return Values{
+            emit.shrSigned(emit.add(getLimb(limb), carry[0]), digitBits)};
+      })[0];
+  Value isNegative = emit.ltSigned(lastCarry, 0);
+
+  // Carries the magnitude upward, and remembers each digit that is not zero
+  // with what lies below it. Two more digits take the last carry.
+  enum { Carry, Below, Sticky, TopLimb, Top, TopBelow, TopSticky, StateSize };
+  Values end = emit.forEach(
+      start, count + 2, 1, Values(StateSize, zero),
+      [&](Value limb, ValueRange state) {
+        Value value = getLimb(limb), negated = emit.sub(zero, value);
+        Value sum =
+            emit.add(emit.select(isNegative, negated, value), state[Carry]);
+        Value digit = emit.bitAnd(sum, digitMask), isZero = emit.eq(digit, 0);
+        Values next(StateSize);
+        next[Carry] = emit.shrSigned(sum, digitBits);
+        next[Below] = emit.shr(state[Below], digitBits);
+        next[Below] = emit.bitOr(next[Below], emit.shl(digit, digitBits));
+        next[Sticky] =
+            emit.bitOr(state[Sticky], emit.bitAnd(state[Below], digitMask));
+        next[TopLimb] =
+            emit.select(isZero, state[TopLimb], emit.resize(limb, i64));
+        next[Top] = emit.select(isZero, state[Top], digit);
+        next[TopBelow] = emit.select(isZero, state[TopBelow], state[Below]);
+        next[TopSticky] = emit.select(isZero, state[TopSticky], state[Sticky]);
+        return next;
+      });
+
+  Value bits = emit.resize(roundMagnitude(emit, format, end[TopLimb], end[Top],
+                                          end[TopBelow], end[TopSticky]),
+                           first.getType());
+  return emit.select(isNegative, emit.bitOr(bits, format.getSignBit()), bits);
+}

@@ -1,0 +1,19 @@
+//===- Explain.h - What is done with each op, in words ----------*- C++ -*-===//
+
+#ifndef GPUATOMIC_LIB_TRANSFORMS_EXPLAIN_H
+#define GPUATOMIC_LIB_TRANSFORMS_EXPLAIN_H
+
+#include "gpuatomic/Bundle/Bundle.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+namespace gpuatomic {
+
+/// Describes the atomic ops of a prepared function, from the same analyses that
+/// the rewrites ask. The copies of an inlined op that agree count as one.
+std::vector<Explanation> explain(mlir::FunctionOpInterface function,
+                                 const Target &target, bool optimize,
+                                 bool emitRemarks);
+
+} // namespace gpuatomic
+
+#endif // GPUATOMIC_LIB_TRANSFORMS_EXPLAIN_H

@@ -1,0 +1,74 @@
+//===- Launch.h - Launch plans as attributes of kernels ---------*- C++ -*-===//
+
+#ifndef GPUATOMIC_LIB_TRANSFORMS_LAUNCH_H
+#define GPUATOMIC_LIB_TRANSFORMS_LAUNCH_H
+
+#include "gpuatomic/Bundle/Bundle.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+
+namespace gpuatomic {
+
+/// An entry point's part in the launch plan of a kernel. A `gpu.func` holds it
+/// as its `gpuatomic.launch` attribute, with each expression as text.
+struct Launch {
+  /// An entry point with no attribute is its own kernel, launched as written.
+  static mlir::FailureOr<Launch> read(mlir::gpu::GPUFuncOp entry);
+  void write(mlir::gpu::GPUFuncOp entry) const;
+
+  /// The name by which the user launches it.
+  std::string kernel;
+  /// It runs after the variant, and is not one itself.
+  bool isAfter = false;
+  std::vector<Expr> conditions;
+  std::array<Expr, 3> grid;
+  std::array<Expr, 3> block;
+  /// These two hold for the whole plan, and are read from its last variant.
+  std::vector<Requirement> requirements;
+  Expr passes = 1;
+};
+
+/// On an argument that the runtime computes: the expression for its value.
+inline constexpr llvm::StringLiteral valueAttrName = "gpuatomic.value";
+/// On an argument that is scratch memory: the expression for its length.
+inline constexpr llvm::StringLiteral scratchAttrName = "gpuatomic.scratch";
+
+/// Adds an argument after the others, with an expression under `attrName`.
+mlir::BlockArgument appendArgument(mlir::gpu::GPUFuncOp entry, mlir::Type type,
+                                   llvm::StringRef attrName, const Expr &expr);
+
+/// Reads an expression that `entry` holds as a string attribute.
+mlir::FailureOr<Expr> readExpr(mlir::gpu::GPUFuncOp entry,
+                               mlir::Attribute text);
+
+/// Copies `kernel` in front of itself, under a name that is made unique.
+mlir::gpu::GPUFuncOp cloneKernel(mlir::gpu::GPUFuncOp kernel,
+                                 const llvm::Twine &name,
+                                 mlir::SymbolTable &symbols);
+
+/// Short spellings of launch expressions.
+namespace launch {
+inline Expr apply(Expr::Op op, Expr a, Expr b) { return Expr::get(op, {a, b}); }
+inline Expr operator+(Expr a, Expr b) { return apply(Expr::Op::Add, a, b); }
+inline Expr operator-(Expr a, Expr b) { return apply(Expr::Op::Sub, a, b); }
+inline Expr operator*(Expr a, Expr b) { return apply(Expr::Op::Mul, a, b); }
+inline Expr operator/(Expr a, Expr b) { return apply(Expr::Op::Div, a, b); }
+inline Expr operator%(Expr a, Expr b) { return apply(Expr::Op::Mod, a, b); }
+inline Expr operator<=(Expr a, Expr b) { return apply(Expr::Op::Le, a, b); }
+inline Expr equal(Expr a, Expr b) { return apply(Expr::Op::Eq, a, b); }
+inline Expr minimum(Expr a, Expr b) { return apply(Expr::Op::Min, a, b); }
+inline Expr maximum(Expr a, Expr b) { return apply(Expr::Op::Max, a, b); }
+inline Expr ceilDiv(Expr a, Expr b) { return apply(Expr::Op::CeilDiv, a, b); }
+inline Expr fact(Expr::Op op, uint64_t operand) {
+  return Expr::get(op, {operand});
+}
+
+/// The user's threads along one dimension, and in all.
+Expr threads(unsigned dimension);
+Expr threads();
+/// The elements from a memref argument's first to its last, gaps included.
+Expr span(mlir::BlockArgument buffer);
+} // namespace launch
+
+} // namespace gpuatomic
+
+#endif // GPUATOMIC_LIB_TRANSFORMS_LAUNCH_H

@@ -1,0 +1,88 @@
+//===- CheckSupport.cpp - Reports what a target cannot do -----------------===//
+
+#include "Analysis/Accumulation.h"
+#include "Transforms/PassDetail.h"
+#include "gpuatomic/Transforms/Passes.h"
+
+namespace gpuatomic {
+#define GEN_PASS_DEF_CHECKSUPPORTPASS
+#include "gpuatomic/Transforms/Passes.h.inc"
+} // namespace gpuatomic
+
+using namespace mlir;
+using namespace gpuatomic;
+
+static LogicalResult checkAtomic(Operation *op, const Target &target,
+                                 bool requireNative) {
+  Request request = Request::of(op);
+  // An exact sum is made of integer adds, which the sum's own pass checks.
+  auto modify = dyn_cast<ModifyOp>(op);
+  if (modify && modify.getReproducible())
+    requireNative = false;
+  Strategy strategy = chooseStrategy(request, target);
+  if (!strategy.isSupported())
+    return emitRefusal(op, request, strategy, target);
+  if (requireNative && strategy.retries())
+    return emitError(op->getLoc())
+           << request.getVerb() << " on " << request.type
+           << " needs a loop, which --require-native forbids: "
+           << strategy.reason;
+  if (request.order == Order::SeqCst && !target.hasSeqCst &&
+      strategy.method != Method::Plain)
+    emitWarning(op->getLoc())
+        << target.name << " has no seq_cst; this " << request.getVerb()
+        << " is acq_rel between barriers, with no single order of all such ops";
+  return success();
+}
+
+static bool holdsF64(Type type) {
+  return type.walk([](Float64Type) { return WalkResult::interrupt(); })
+      .wasInterrupted();
+}
+
+/// Reports the first f64 value, since a driver may abort on any.
+static LogicalResult checkNoF64(Operation *function, const Target &target) {
+  WalkResult walk = function->walk([&](Operation *op) {
+    if (llvm::none_of(op->getResultTypes(), [](Type type) {
+          return !isa<BaseMemRefType>(type) && holdsF64(type);
+        }))
+      return WalkResult::advance();
+    emitError(op->getLoc()) << op->getName() << " needs f64 arithmetic, which "
+                            << target.name << " lacks (it has no fp64)";
+    return WalkResult::interrupt();
+  });
+  return failure(walk.wasInterrupted());
+}
+
+static LogicalResult checkFunction(FunctionOpInterface function,
+                                   const Target &target) {
+  if (!target.hasF64 && failed(checkNoF64(function, target)))
+    return failure();
+  auto kernel = dyn_cast<gpu::GPUFuncOp>(*function);
+  uint64_t bytes = kernel ? getWorkgroupBytes(kernel) : 0;
+  if (bytes <= target.workgroupMemoryBytes)
+    return success();
+  return emitError(function.getLoc())
+         << "kernel '" << function.getName() << "' needs " << bytes
+         << " bytes of workgroup memory, but " << target.name << " has "
+         << target.workgroupMemoryBytes;
+}
+
+namespace {
+struct CheckSupport
+    : TargetPass<gpuatomic::impl::CheckSupportPassBase<CheckSupport>> {
+  using TargetPass::TargetPass;
+
+  LogicalResult run(const TargetLookup &targets) override {
+    markAllAnalysesPreserved();
+    // The atomics go first, for theirs is the more useful message.
+    auto check = [&](Operation *op, const Target &target) {
+      return checkAtomic(op, target, requireNative);
+    };
+    LogicalResult accesses = forEach<AccessOp>(targets, check);
+    if (failed(forEach<FenceOp>(targets, check)) || failed(accesses))
+      return failure();
+    return forEach<FunctionOpInterface>(targets, checkFunction);
+  }
+};
+} // namespace

@@ -1,0 +1,144 @@
+//===- Legalize.cpp - Expands ops until each is an instruction ------------===//
+
+#include "gpuatomic/Transforms/Legalize.h"
+
+#include "Transforms/Legalize/Expander.h"
+#include "Transforms/PassDetail.h"
+#include "gpuatomic/Transforms/Passes.h"
+
+namespace gpuatomic {
+#define GEN_PASS_DEF_LEGALIZEPASS
+#include "gpuatomic/Transforms/Passes.h.inc"
+} // namespace gpuatomic
+
+using namespace mlir;
+using namespace gpuatomic;
+
+namespace {
+enum class Outcome : uint8_t { Legal, Expanded, Refused };
+} // namespace
+
+static Outcome legalizeFence(FenceOp op, const Target &target,
+                             RewriterBase &rewriter) {
+  if (op.getOrder() == Order::Relaxed) {
+    rewriter.eraseOp(op);
+    return Outcome::Expanded;
+  }
+  if (op.getOrder() != Order::SeqCst || target.hasSeqCst)
+    return Outcome::Legal;
+  rewriter.replaceOpWithNewOp<FenceOp>(op, op.getScope(), Order::AcqRel);
+  return Outcome::Expanded;
+}
+
+/// Tells whether a legal op's space is known only by tracing its base. A back
+/// end reads the space from the op.
+static bool hidesItsSpace(AccessOp op, const Request &request) {
+  return !op.getSpace() && request.spaces.summarize() != Space::Generic &&
+         getDeclaredSpace(op.getBase().getType()) == Space::Generic;
+}
+
+/// Applies one expansion, if `op` needs any.
+static Outcome legalize(Operation *op, const Target &target, unsigned indexBits,
+                        RewriterBase &rewriter, bool mayDeferUses) {
+  Request request = Request::of(op);
+  request.indexBits = indexBits;
+  Strategy strategy = chooseStrategy(request, target);
+  if (!strategy.isSupported()) {
+    (void)emitRefusal(op, request, strategy, target);
+    return Outcome::Refused;
+  }
+  rewriter.setInsertionPoint(op);
+  if (auto fence = dyn_cast<FenceOp>(op))
+    return legalizeFence(fence, target, rewriter);
+  auto access = cast<AccessOp>(op);
+  if (strategy.isLegal() && !hidesItsSpace(access, request))
+    return Outcome::Legal;
+
+  Expander::Values results =
+      Expander(rewriter, access, request, target).expand(strategy.expansion);
+  if (!request.resultUsed) {
+    rewriter.eraseOp(op);
+    return Outcome::Expanded;
+  }
+  // A dialect conversion moves uses only at its end. The cast, which folds
+  // away, shows in the meantime that the new op's result is wanted.
+  for (Value &result : results)
+    if (mayDeferUses && result.getDefiningOp<AccessOp>())
+      result = UnrealizedConversionCastOp::create(rewriter, op->getLoc(),
+                                                  result.getType(), result)
+                   .getResult(0);
+  rewriter.replaceOp(op, results);
+  return Outcome::Expanded;
+}
+
+namespace {
+/// Outranks the back ends' patterns, which so see only legal ops.
+template <typename OpT>
+class Expand : public OpRewritePattern<OpT> {
+public:
+  Expand(MLIRContext *context, TargetLookup targets, unsigned indexBits)
+      : OpRewritePattern<OpT>(context, /*benefit=*/10),
+        targets(std::move(targets)), indexBits(indexBits) {
+    this->setHasBoundedRewriteRecursion();
+  }
+
+  LogicalResult matchAndRewrite(OpT op,
+                                PatternRewriter &rewriter) const override {
+    const Target *target = targets.find(op);
+    return success(target &&
+                   legalize(op, *target, indexBits, rewriter,
+                            /*mayDeferUses=*/true) == Outcome::Expanded);
+  }
+
+private:
+  TargetLookup targets;
+  unsigned indexBits;
+};
+
+/// The atomic ops that are still to be looked at.
+struct Worklist : RewriterBase::Listener {
+  void notifyOperationInserted(Operation *op, OpBuilder::InsertPoint) override {
+    if (isa<AccessOp, FenceOp>(op))
+      ops.push_back(op);
+  }
+  SmallVector<Operation *> ops;
+};
+
+struct Legalize : TargetPass<gpuatomic::impl::LegalizePassBase<Legalize>> {
+  using TargetPass::TargetPass;
+
+  LogicalResult run(const TargetLookup &targets) override {
+    Worklist worklist;
+    getOperation()->walk(
+        [&](Operation *op) { worklist.notifyOperationInserted(op, {}); });
+    IRRewriter rewriter(&getContext(), &worklist);
+    bool refused = false;
+    for (size_t next = 0; next < worklist.ops.size(); ++next) {
+      Operation *op = worklist.ops[next];
+      const Target *target = targets.find(op);
+      if (!target)
+        return failure();
+      Outcome outcome =
+          legalize(op, *target, indexBits, rewriter, /*mayDeferUses=*/false);
+      refused |= outcome == Outcome::Refused;
+      numExpanded += outcome == Outcome::Expanded;
+    }
+    return failure(refused);
+  }
+};
+} // namespace
+
+void gpuatomic::populateLegalizePatterns(RewritePatternSet &patterns,
+                                         const TargetLookup &targets,
+                                         unsigned indexBits) {
+  patterns.add<Expand<ModifyOp>, Expand<CompareExchangeOp>, Expand<LoadOp>,
+               Expand<StoreOp>, Expand<UpdateOp>, Expand<FenceOp>>(
+      patterns.getContext(), targets, indexBits);
+}
+
+void gpuatomic::loadExpansionDialects(MLIRContext *context) {
+  context->loadDialect<GPUAtomicDialect, arith::ArithDialect,
+                       complex::ComplexDialect, LLVM::LLVMDialect,
+                       math::MathDialect, memref::MemRefDialect,
+                       scf::SCFDialect, vector::VectorDialect>();
+}

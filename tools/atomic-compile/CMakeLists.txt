@@ -1,0 +1,1 @@
+gpuatomic_add_tool(atomic-compile atomic-compile.cpp LINK GPUAtomicCompiler)

@@ -1,0 +1,24 @@
+//===- atomic-opt.cpp - mlir-opt with the gpuatomic dialect ---------------===//
+
+#include "Support/Guard.h"
+#include "gpuatomic/Compiler/Registration.h"
+#include "mlir/IR/DialectRegistry.h"
+#include "mlir/InitAllDialects.h"
+#include "mlir/InitAllExtensions.h"
+#include "mlir/InitAllPasses.h"
+#include "mlir/Target/LLVMIR/Dialect/All.h"
+#include "mlir/Tools/mlir-opt/MlirOptMain.h"
+
+int main(int argc, char **argv) {
+  return gpuatomic::runGuarded("atomic-opt", [&] {
+    mlir::DialectRegistry registry;
+    mlir::registerAllDialects(registry);
+    mlir::registerAllExtensions(registry);
+    mlir::registerAllGPUToLLVMIRTranslations(registry);
+    mlir::registerAllPasses();
+    gpuatomic::registerDialect(registry);
+    gpuatomic::registerPasses();
+    return mlir::asMainReturnCode(
+        mlir::MlirOptMain(argc, argv, "Runs gpuatomic's passes\n", registry));
+  });
+}
