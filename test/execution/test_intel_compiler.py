@@ -1,0 +1,58 @@
+"""Intel's GPU compiler builds our SPIR-V, which needs no GPU. Nothing here is run."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+from devices import Refusal
+from launch import ROOT, call
+
+CHIPS = {"intel-xe-lp": "tgllp", "intel-xe-hpg": "acm-g10", "intel-xe-hpc": "pvc"}
+FOUNDING = ["sum", "neighbours", "generic-pointer", "half-accumulate", "tallies"]
+WHOLE_KERNELS = ["cloud-in-cell", "finite-element", "k-means", "compaction"]
+BENCHMARKS = ["sum_f32", "histogram", "scatter_f32", "rows_f16", "rows_bf16", "rows_f32"]
+RELAXED = ["--reassociate", "--assume-relaxed"]
+
+on_each_chip = pytest.mark.parametrize("target", CHIPS)
+
+
+@pytest.fixture
+def build(store, target, tmp_path):
+    def compile_for_chip(source, *flags):
+        spirv = store.compile(source, target, "--emit", "spirv", *flags)
+        ocloc = shutil.which("ocloc")
+        assert ocloc, "ocloc is missing: ./dev build installs it"
+        options = ["-spirv_input", "-file", spirv, "-device", CHIPS[target], "-out_dir", tmp_path]
+        assert "Build succeeded" in call(Path(ocloc), "compile", *options).stdout
+
+    return compile_for_chip
+
+
+@on_each_chip
+@pytest.mark.parametrize("example", FOUNDING)
+def test_founding_example_builds(build, target, example):
+    source = ROOT / "examples" / f"{example}.mlir"
+    if example != "sum" or target == "intel-xe-hpc":
+        build(source)
+        return
+    with pytest.raises(Refusal, match=f"f64 arithmetic, which {target} lacks") as refusal:
+        build(source)
+    assert "gpuatomic.modify addf" in refusal.value.line
+    build(source, "--kernel", "gather_flux")
+
+
+@on_each_chip
+@pytest.mark.parametrize("example", ["half-accumulate", *WHOLE_KERNELS])
+def test_optimised_example_builds(build, example):
+    build(ROOT / "examples" / f"{example}.mlir", *RELAXED)
+
+
+@on_each_chip
+@pytest.mark.parametrize("kernel", BENCHMARKS)
+def test_optimised_benchmark_builds(build, kernel):
+    build(ROOT / "bench" / "kernels" / f"{kernel.split('_')[0]}.mlir", "--kernel", kernel, *RELAXED)
+
+
+@on_each_chip
+def test_exact_sum_builds(build):
+    build(ROOT / "bench" / "kernels" / "scatter.mlir", "--kernel", "scatter_f32", "--reproducible")
