@@ -89,7 +89,7 @@ def test_a_gpu_is_listed_before_the_cpu(run):
     assert re.search(r"level-zero:0 +GPU +Fake GPU\nlevel-zero:1 +CPU", listed)
 
 
-def test_calls_pass_the_loader_and_its_validation_layer(run, cpu, tmp_path):
+def test_calls_pass_the_loader_and_its_validation_layer(run, cpu):
     env = {"GPUATOMIC_VALIDATE": "1", "ZEL_ENABLE_BASIC_LEAK_CHECKER": "1"}
     done = run.succeeds(cpu, "--print-target", env=env)
     assert re.search(r"zeContextCreate = 1\b.*zeContextDestroy = 1\b", done.stdout + done.stderr)

@@ -8,12 +8,16 @@
 #include "llvm/Support/Path.h"
 
 #include <dlfcn.h>
+#include <ios>
 #include <link.h>
 
 using namespace llvm;
 using namespace gpuatomic::detail;
 
 Expected<SharedLibrary> SharedLibrary::open(const std::string &path) {
+  // Code built by GCC 13 or later expects libstdc++ to have set up `std::cerr`
+  // and its kin. An older libstdc++ waits for an object of this class.
+  static const std::ios_base::Init streams;
   if (void *handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL))
     return SharedLibrary(handle, path);
   std::string reason = dlerror();

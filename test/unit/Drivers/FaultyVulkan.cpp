@@ -109,13 +109,14 @@ static PFN_vkVoidFunction getDeviceFunction(VkDevice device, const char *name) {
 }
 
 // NOLINTBEGIN(readability-identifier-naming): the loader fixes these names.
-VkResult vk_icdNegotiateLoaderICDInterfaceVersion(uint32_t *pVersion) {
+extern "C" VkResult
+vk_icdNegotiateLoaderICDInterfaceVersion(uint32_t *pVersion) {
   return findInDriver<PFN_vk_icdNegotiateLoaderICDInterfaceVersion>(
       "vk_icdNegotiateLoaderICDInterfaceVersion")(pVersion);
 }
 
-PFN_vkVoidFunction vk_icdGetInstanceProcAddr(VkInstance instance,
-                                             const char *pName) {
+extern "C" PFN_vkVoidFunction vk_icdGetInstanceProcAddr(VkInstance instance,
+                                                        const char *pName) {
   return intercept(pName, findInDriver<PFN_vkGetInstanceProcAddr>(
                               "vk_icdGetInstanceProcAddr")(instance, pName));
 }
