@@ -91,7 +91,7 @@ def spell_argument(value, arguments):
 
 
 def add_types(line, types):
-    access = re.search(r"(gpuatomic|memref)\.\w+ .*?%(\w+)\[", line)
+    access = re.search(r"(gpuatomic|memref(?=.load|.store))\.\w+ .*?%(\w+)\[", line)
     if not access or " : " in line or access[2] not in types:
         return line
     memref = types[access[2]]
