@@ -78,7 +78,7 @@ typedef struct GPUAtomicExplanation {
   uint32_t column;
   /// Such as `addf f64, global`.
   const char *operation;
-  /// Such as `native`.
+  /// Such as `native add`.
   const char *strategy;
   const char *message;
 } GPUAtomicExplanation;

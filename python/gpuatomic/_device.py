@@ -5,7 +5,7 @@ import operator
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -24,8 +24,7 @@ class DeviceInfo:
     is_gpu: bool
 
 
-@dataclass(frozen=True)
-class LaunchResult:
+class LaunchResult(NamedTuple):
     variant: str
     """The entry point that the launch plan chose."""
     milliseconds: float | None
@@ -103,6 +102,8 @@ class DeviceArray:
 
 
 def _get_extents(name: str, value: int | Sequence[int]) -> list[int]:
+    if type(value) is int and 0 <= value < 1 << 64:
+        return [value, 1, 1]
     extents = list(map(operator.index, value if isinstance(value, Sequence) else [value]))
     if not 1 <= len(extents) <= 3 or not all(0 <= extent < 1 << 64 for extent in extents):
         raise ValueError(f"{name} takes one to three counts, not {value}")
@@ -139,26 +140,27 @@ class Program:
             raise TypeError(f"'{kernel}' takes {len(parameters)} arguments, not {len(arguments)}")
 
         stream = get_stream(stream)
-        views: dict[int, _core.Argument] = {}
+        views: list[Any] = []
         on_host = []
         for position, (value, parameter) in enumerate(zip(arguments, parameters, strict=True)):
             try:
-                if view := self._view_in_place(value, parameter, stream):
-                    views[position] = view
-                    if stream is None and view.cuda_device is not None:
-                        stream = view.stream
-                else:
+                view = self._view_in_place(value, parameter, stream)
+                views.append(view)
+                if view is None:
                     on_host.append(HostArgument(position, view_host_array(value), parameter))
                     get_type(on_host[-1].array.dtype)
+                elif stream is None and view.cuda_device is not None:
+                    stream = view.stream
             except (TypeError, OverflowError) as error:
                 raise type(error)(f"'{kernel}': argument {position}: {error}") from None
 
         staging = Staging(self.device._handle, on_host) if on_host else None
         if staging:
-            views |= staging.get_views()
+            for position, view in staging.get_views():
+                views[position] = view
         variant, milliseconds = self._handle.launch(
             kernel,
-            tuple([views[position] for position in range(len(views))]),
+            tuple(views),
             _get_extents("grid", grid),
             _get_extents("block", block),
             stream,

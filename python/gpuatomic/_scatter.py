@@ -18,6 +18,8 @@ from ._types import Array, get_type
 
 _T = TypeVar("_T")
 _Shape = tuple[int, ...]
+_Layout = tuple[str, bool, _Shape, bool]
+"""What `Argument.layout` gives."""
 
 
 def _check_shapes(reduce: str, out: _Shape, index: _Shape, values: _Shape | None) -> None:
@@ -34,7 +36,7 @@ def _check_kernel(kernel: Scatter) -> None:
     if (
         kernel.type == "i1"
         or (kernel.reduce == "count" and not is_integer)
-        or (kernel.type.startswith("complex") and kernel.reduce in ("min", "max"))
+        or (kernel.type.startswith("complex") and kernel.reduce != "sum")
     ):
         raise TypeError(f"there is no '{kernel.reduce}' of {kernel.type}")
     if kernel.index_type not in ("i32", "i64"):
@@ -49,17 +51,24 @@ def _load(device: Device, kernel: Scatter) -> _core.Program:
     return device.load(kernel.compile(device))._handle
 
 
-def _launch(
-    device: Device,
-    kernel: Scatter,
-    views: tuple[_core.Argument, ...],
-    threads: int,
-    stream: int | None,
-) -> None:
-    program = _load(device, kernel)
-    if threads:
-        block = min(256, device.target["max_workgroup_size"])
-        program.launch("", views, (-(-threads // block), 1, 1), (block, 1, 1), stream, False)
+@functools.lru_cache(maxsize=4096)
+def _plan(
+    device: Device, reduce: str, reproducible: bool, out: _Layout, index: _Layout, *values: _Layout
+) -> tuple[_core.Program, _Shape, _Shape]:
+    """Checks the layouts, and gives the program, the grid and the block for them."""
+    type, is_unsigned, shape, _ = out
+    index_type, has_unsigned_index, rows, _ = index
+    if has_unsigned_index:
+        raise TypeError("the index must hold int32 or int64, not unsigned integers")
+    if values and values[0][0] != type:
+        raise TypeError(f"the values are {values[0][0]}, but the output is {type}")
+    _check_shapes(reduce, shape, rows, values[0][2] if values else None)
+
+    is_dense = all(layout[3] for layout in (out, index, *values))
+    kernel = Scatter(reduce, type, is_unsigned, index_type, len(shape), is_dense, reproducible)
+    block = min(256, device.target["max_workgroup_size"])
+    grid = -(-math.prod(rows + shape[1:]) // block)
+    return _load(device, kernel), (grid, 1, 1), (block, 1, 1)
 
 
 class _CUDADevice:
@@ -100,8 +109,7 @@ def _view_beside(out: _core.Argument, name: str, tensor: Any, stream: int) -> _c
     view = view_cuda_tensor(tensor, stream)
     if not view or view.cuda_device != out.cuda_device:
         raise TypeError(f"the {name} must be on cuda:{out.cuda_device}, as the output is")
-    (begin, end), (out_begin, out_end) = view.span, out.span
-    if begin < out_end and out_begin < end:
+    if view.overlaps(out):
         raise ValueError(f"the {name} and the output overlap")
     return view
 
@@ -122,23 +130,12 @@ def _scatter_on_cuda(
     cuda.report_strays()
 
     stream = out.stream if stream is None else stream
-    index = _view_beside(out, "index", index, stream)
-    if index.is_unsigned:
-        raise TypeError("the index must hold int32 or int64, not unsigned integers")
-    type, shape, rows = out.type, out.shape, index.shape
-    is_dense = out.is_dense and index.is_dense
-    if reduce == "count":
-        views: tuple[_core.Argument, ...] = (out, index, cuda.stray)
-        _check_shapes(reduce, shape, rows, None)
-    else:
-        values = _view_beside(out, "values", values, stream)
-        if values.type != type:
-            raise TypeError(f"the values are {values.type}, but the output is {type}")
-        views = (out, index, values, cuda.stray)
-        is_dense = is_dense and values.is_dense
-        _check_shapes(reduce, shape, rows, values.shape)
-    kernel = Scatter(reduce, type, out.is_unsigned, index.type, len(shape), is_dense, reproducible)
-    _launch(cuda.device, kernel, views, math.prod(rows + shape[1:]), stream)
+    views = [out, _view_beside(out, "index", index, stream)]
+    if reduce != "count":
+        views.append(_view_beside(out, "values", values, stream))
+    layouts = map(_core.Argument.layout, views)
+    program, grid, block = _plan(cuda.device, reduce, reproducible, *layouts)
+    program.launch("", (*views, cuda.stray), grid, block, stream, False)
 
 
 def _read_index(index: Any, limit: int) -> Array:
@@ -170,11 +167,11 @@ def _scatter_on_host(
     _check_shapes(reduce, out.shape, np.shape(index), None if values is None else values.shape)
     index = _read_index(index, len(out))
 
-    inputs = [index] if values is None else [index, values]
-    arrays = [device.upload(array) for array in (out, *inputs, np.zeros(1, np.int32))]
-    type, is_unsigned = get_type(out.dtype), out.dtype.kind == "u"
-    kernel = Scatter(reduce, type, is_unsigned, get_type(index.dtype), out.ndim, True, reproducible)
-    _launch(device, kernel, tuple(array._view() for array in arrays), inputs[-1].size, None)
+    given = (out, index) if values is None else (out, index, values)
+    layouts = [(get_type(a.dtype), a.dtype.kind == "u", a.shape, True) for a in given]
+    program, grid, block = _plan(device, reduce, reproducible, *layouts)
+    arrays = [device.upload(array) for array in (*given, np.zeros(1, np.int32))]
+    program.launch("", tuple(array._view() for array in arrays), grid, block, None, False)
     out[...] = arrays[0].numpy()
 
 

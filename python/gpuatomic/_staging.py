@@ -133,8 +133,9 @@ class Staging:
             else:
                 raise ValueError("arrays that overlap must be aligned and in native byte order")
 
-    def get_views(self) -> dict[int, _core.Argument]:
-        return {position: view for r in self._regions for position, view in r.get_views()}
+    def get_views(self) -> Iterator[tuple[int, _core.Argument]]:
+        for region in self._regions:
+            yield from region.get_views()
 
     def copy_back(self) -> None:
         """Writes only to the arrays that the kernel changed."""

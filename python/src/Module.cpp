@@ -182,19 +182,17 @@ static void bindBuffer(nb::module_ &m) {
 
 static void bindArgument(nb::module_ &m) {
   nb::class_<Argument>(m, "Argument")
-      .def_prop_ro("type",
-                   [](const Argument &a) { return getTypeName(a.raw.type); })
-      .def_prop_ro("shape",
-                   [](const Argument &a) {
-                     return toTuple(a.sizes.data(), a.sizes.size());
-                   })
-      .def_prop_ro("span",
-                   [](const Argument &a) {
-                     return nb::make_tuple(a.raw.allocationBegin,
-                                           a.raw.allocationEnd);
-                   })
-      .def_prop_ro("is_dense", &Argument::isDense)
-      .def_ro("is_unsigned", &Argument::isUnsigned)
+      .def("layout",
+           [](const Argument &a) {
+             return nb::make_tuple(getTypeName(a.raw.type), a.isUnsigned,
+                                   toTuple(a.sizes.data(), a.sizes.size()),
+                                   a.isDense());
+           })
+      .def("overlaps",
+           [](const Argument &a, const Argument &b) {
+             return std::max(a.raw.allocationBegin, b.raw.allocationBegin) <
+                    std::min(a.raw.allocationEnd, b.raw.allocationEnd);
+           })
       .def_ro("cuda_device", &Argument::cudaDevice)
       .def_ro("stream", &Argument::stream);
   m.def("from_exchange", Argument::fromExchange, nb::arg().none());

@@ -22,7 +22,7 @@ def test_explanations_and_parameters_are_data(examples):
         ("memref", "f64", (-1,)),
     ]
     (explanation,) = native.explanations
-    assert (explanation.file, explanation.strategy) == (str(source), "native")
+    assert (explanation.file, explanation.strategy) == (str(source), "native add")
     assert "gpuatomic.modify" in source.read_text().splitlines()[explanation.line - 1]
     assert "loop" in loop.explanations[0].strategy
 

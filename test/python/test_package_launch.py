@@ -120,7 +120,7 @@ def test_wrong_arguments_are_named(run, total):
         run("scalars", 256, 0, 0, 0, False, out)
     with pytest.raises(TypeError, match="argument 0"):
         run("scalars", 1.5, 0, 0, 0, False, out)
-    with pytest.raises(gpuatomic.Error, match="'bump'"):
+    with pytest.raises(gpuatomic.Error, match="no kernel named 'bmup'"):
         run("bmup", out, out)
     with pytest.raises(TypeError, match="takes 2 arguments, not 1"):
         total.launch(out, grid=1, block=1)
