@@ -185,3 +185,28 @@ def test_a_launch_past_vulkan_limits(run, shader, faulty, launch):
     words = f"--device vulkan {launch} --arg 1xi32=0 --arg 4xi32=0"
     error = run.fails(shader, words, env=faulty("none"))
     assert "limit" in error and "Vulkan validation" not in error
+
+
+def test_only_the_launched_kernel_counts_against_workgroup_memory(run, compiler, faulty):
+    tile = "memref<5000xi32, #gpu.address_space<workgroup>>"
+    kernels = [
+        f"""gpu.func @{name}(%x: memref<1xf32>) workgroup(%tile: {tile}) kernel {{
+          %i = gpu.thread_id x
+          %step = arith.constant {step} : i32
+          memref.store %step, %tile[%i] : {tile}
+          %loaded = gpuatomic.load %tile[%i] : i32, {tile}
+          %value = arith.sitofp %loaded : i32 to f32
+          %twice = arith.addf %value, %value : f32
+          memref.store %twice, %x[%i] : memref<1xf32>
+          gpu.return
+        }}"""
+        for name, step in {"a": 1, "four": 4}.items()
+    ]
+    source = "gpu.module @kernels {" + "\n".join(kernels) + "}"
+    target = run.succeeds("--device vulkan --print-target", env=faulty("none")).stdout
+    assert 20_000 <= json.loads(target)["workgroup_memory_bytes"] < 40_000
+    (run.folder / "target.json").write_text(target)
+    compiler.succeeds("- --target target.json -o both.gab", stdin=source.encode())
+    for name, expected in {"a": 2, "four": 8}.items():
+        words = f"both.gab --device vulkan --kernel {name} --grid 1 --block 1 --arg 1xf32=0"
+        assert float(run.succeeds(words, "--print 0", env=faulty("none")).stdout) == expected

@@ -4,10 +4,11 @@
 #include "llvm/ADT/StringExtras.h"
 
 #include <cstring>
+#include <set>
 
 using namespace llvm;
 using namespace gpuatomic::cpu;
-using gpuatomic::detail::SPIRVInterface;
+using gpuatomic::detail::SPIRVModule;
 
 static std::string getBuildLog(const OpenCL &cl, cl_program program) {
   size_t size = 0;
@@ -34,10 +35,10 @@ static Error build(cl_context context, const ze_module_desc_t &desc,
   const OpenCL &cl = driver.cl;
   if (driver.settings.injectsFailure("build"))
     return createStringError("GPUATOMIC_CPU_FAIL asks for this build to fail");
-  StringRef code = toStringRef(ArrayRef(desc.pInputModule, desc.inputSize));
-  if (Error error = SPIRVInterface::read(code).moveInto(module.interface))
+  module.code = toStringRef(ArrayRef(desc.pInputModule, desc.inputSize));
+  if (Error error = SPIRVModule::read(module.code).moveInto(module.spirv))
     return error;
-  if (Error error = driver.report.checkModule(module.interface))
+  if (Error error = driver.report.checkModule(module.spirv))
     return error;
 
   cl_int status = CL_SUCCESS;
@@ -97,6 +98,26 @@ zeModuleBuildLogDestroy(ze_module_build_log_handle_t hModuleBuildLog) {
   return destroy(hModuleBuildLog);
 }
 
+/// OpenCL sets pointers through a function of their own, but does not tell
+/// which arguments of a SPIR-V kernel they are.
+static std::vector<_ze_kernel_handle_t::Argument>
+getArguments(const SPIRVModule &module, StringRef name) {
+  std::vector<_ze_kernel_handle_t::Argument> arguments;
+  const auto *entry = module.findEntryPoint(name);
+  std::set<uint32_t> pointerTypes;
+  for (const auto &instruction : module.instructions) {
+    if (instruction.getOp() == spv::Op::OpTypePointer &&
+        is_contained({spv::StorageClass::CrossWorkgroup,
+                      spv::StorageClass::UniformConstant},
+                     static_cast<spv::StorageClass>(instruction[2])))
+      pointerTypes.insert(instruction.getResult());
+    if (instruction.getOp() == spv::Op::OpFunctionParameter && entry &&
+        instruction.function == (*entry)[2])
+      arguments.push_back({pointerTypes.count(instruction[1]) != 0, {}});
+  }
+  return arguments;
+}
+
 ze_result_t zeKernelCreate(ze_module_handle_t hModule,
                            const ze_kernel_desc_t *desc,
                            ze_kernel_handle_t *phKernel) {
@@ -108,10 +129,7 @@ ze_result_t zeKernelCreate(ze_module_handle_t hModule,
     return toResult(status);
   *phKernel = new _ze_kernel_handle_t;
   (*phKernel)->kernel.reset(handle, cl->clReleaseKernel);
-  // OpenCL sets pointers through a function of their own, but does not tell
-  // which arguments of a SPIR-V kernel they are.
-  for (bool isPointer : hModule->interface.entries.lookup(desc->pKernelName))
-    (*phKernel)->arguments.push_back({isPointer, {}});
+  (*phKernel)->arguments = getArguments(hModule->spirv, desc->pKernelName);
   return ZE_RESULT_SUCCESS;
 }
 

@@ -70,7 +70,8 @@ struct _ze_context_handle_t : gpuatomic::cpu::Counted {
 };
 
 struct _ze_module_handle_t : gpuatomic::cpu::Counted {
-  gpuatomic::detail::SPIRVInterface interface;
+  std::string code;
+  gpuatomic::detail::SPIRVModule spirv;
   gpuatomic::cpu::Shared<cl_program> program;
 };
 

@@ -5,8 +5,6 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
-#include <spirv/unified1/spirv.hpp11>
-
 using namespace llvm;
 using namespace gpuatomic::cpu;
 
@@ -197,11 +195,11 @@ Report::Report(const OpenCL &cl, const Settings &settings) {
 }
 
 /// The name of a SPIR-V capability if the device lacks it, else nothing.
-StringRef Report::findMissing(uint32_t capability) const {
+StringRef Report::findMissing(spv::Capability capability) const {
 #define NEED(name, has)                                                        \
   case spv::Capability::name:                                                  \
     return (has) ? "" : #name
-  switch (static_cast<spv::Capability>(capability)) {
+  switch (capability) {
     NEED(Float16, module.flags & ZE_DEVICE_MODULE_FLAG_FP16);
     NEED(Float64, module.flags & ZE_DEVICE_MODULE_FLAG_FP64);
     NEED(Int64Atomics, module.flags & ZE_DEVICE_MODULE_FLAG_INT64_ATOMICS);
@@ -221,11 +219,15 @@ StringRef Report::findMissing(uint32_t capability) const {
 #undef NEED
 }
 
-Error Report::checkModule(const detail::SPIRVInterface &interface) const {
-  if (interface.minorVersion > ZE_MINOR_VERSION(module.spirvVersionSupported))
+Error Report::checkModule(const detail::SPIRVModule &spirv) const {
+  if (spirv.getMinorVersion() > ZE_MINOR_VERSION(module.spirvVersionSupported))
     return createStringError("the module's SPIR-V version is too new");
-  for (uint32_t capability : interface.capabilities)
-    if (StringRef name = findMissing(capability); !name.empty())
+  for (const detail::SPIRVInstruction &instruction : spirv.instructions) {
+    if (instruction.getOp() != spv::Op::OpCapability)
+      continue;
+    StringRef name = findMissing(static_cast<spv::Capability>(instruction[1]));
+    if (!name.empty())
       return createStringError("the device lacks the capability " + name);
+  }
   return Error::success();
 }

@@ -4,7 +4,7 @@
 #define GPUATOMIC_TOOLS_ZE_CPU_DRIVER_REPORT_H
 
 #include "OpenCL.h"
-#include "Runtime/Discovery/SPIRVInterface.h"
+#include "Runtime/Discovery/SPIRVModule.h"
 #include "Settings.h"
 
 #include <level_zero/ze_api.h>
@@ -19,7 +19,7 @@ struct Report {
 
   /// Refuses a SPIR-V module that uses what is not reported. The runtime would
   /// either accept it or end the process.
-  llvm::Error checkModule(const detail::SPIRVInterface &interface) const;
+  llvm::Error checkModule(const detail::SPIRVModule &spirv) const;
 
   /// `timerResolution` is in ticks a second.
   ze_device_properties_t device = {};
@@ -36,7 +36,7 @@ private:
   void readModule(const OpenCL &cl);
   void imitateIrisXe();
   void hide(const Settings &settings);
-  llvm::StringRef findMissing(uint32_t capability) const;
+  llvm::StringRef findMissing(spv::Capability capability) const;
 
   bool hasFloatAtomics = false;
   bool hasSubgroups = false;

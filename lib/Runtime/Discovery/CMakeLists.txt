@@ -3,7 +3,7 @@ gpuatomic_add_library(GPUAtomicDiscovery
   OlderLibstdcxx.cpp
   Search.cpp
   SharedLibrary.cpp
-  SPIRVInterface.cpp
+  SPIRVModule.cpp
   LINK GPUAtomicSupport ${CMAKE_DL_LIBS})
 target_include_directories(GPUAtomicDiscovery SYSTEM PRIVATE "${SPIRV_HEADERS_INCLUDE_DIR}")
 

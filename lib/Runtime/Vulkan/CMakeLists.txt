@@ -6,10 +6,11 @@ target_sources(GPUAtomicRuntime PRIVATE
   Api.cpp
   Context.cpp
   Description.cpp
+  EntryPoint.cpp
   Loader.cpp
   Queue.cpp
   Shader.cpp
   Validation.cpp
   VulkanDriver.cpp)
 target_include_directories(GPUAtomicRuntime SYSTEM PRIVATE
-  "${GPUATOMIC_VULKAN_INCLUDE_DIR}")
+  "${GPUATOMIC_VULKAN_INCLUDE_DIR}" "${SPIRV_HEADERS_INCLUDE_DIR}")

@@ -2,26 +2,16 @@
 
 #include "Runtime/Vulkan/Shader.h"
 
+#include "Runtime/Vulkan/EntryPoint.h"
 #include "Support/Error.h"
 
 using namespace llvm;
 using namespace gpuatomic::detail::vk;
 
 Error Shader::open(const Bundle &bundle) {
-  // A driver need not check that the code is SPIR-V, nor that it has the entry
-  // point that a pipeline names.
-  if (Error error = SPIRVInterface::read(bundle.code).moveInto(interface))
+  code = bundle.code;
+  if (Error error = SPIRVModule::read(code).moveInto(module))
     return addContext("cannot build the module", std::move(error));
-  std::vector<uint32_t> words(bundle.code.size() / 4);
-  copy(bundle.code, reinterpret_cast<char *>(words.data()));
-
-  const Api &api = context.api;
-  auto moduleInfo = makeStruct<VkShaderModuleCreateInfo>(
-      VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
-  moduleInfo.codeSize = 4 * words.size();
-  moduleInfo.pCode = words.data();
-  VkResult result = context.create(module, api.vkCreateShaderModule,
-                                   api.vkDestroyShaderModule, moduleInfo);
 
   // The compiler laid the arguments out for the bundle's target, which may have
   // more or less room than this device. Those that are pushed are known to fit.
@@ -34,10 +24,10 @@ Error Shader::open(const Bundle &bundle) {
       VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
   layoutInfo.pushConstantRangeCount = 1;
   layoutInfo.pPushConstantRanges = &range;
-  if (result == VK_SUCCESS)
-    result = context.create(layout, api.vkCreatePipelineLayout,
-                            api.vkDestroyPipelineLayout, layoutInfo);
-  return check(result, "build the module");
+  const Api &api = context.api;
+  return check(context.create(layout, api.vkCreatePipelineLayout,
+                              api.vkDestroyPipelineLayout, layoutInfo),
+               "build the module");
 }
 
 Expected<VkPipeline> Shader::getPipeline(const std::string &entry,
@@ -46,9 +36,21 @@ Expected<VkPipeline> Shader::getPipeline(const std::string &entry,
   if (pipeline)
     return pipeline.get();
   std::string action = "create the kernel '" + entry + "'";
-  if (!interface.entries.contains(entry))
+  std::vector<uint32_t> words = extractEntryPoint(module, entry);
+  if (words.empty())
     return createStringError("cannot " + action +
                              ": the module has no such entry point");
+
+  const Api &api = context.api;
+  auto moduleInfo = makeStruct<VkShaderModuleCreateInfo>(
+      VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
+  moduleInfo.codeSize = 4 * words.size();
+  moduleInfo.pCode = words.data();
+  Owned<VkShaderModule> shader;
+  if (Error error = check(context.create(shader, api.vkCreateShaderModule,
+                                         api.vkDestroyShaderModule, moduleInfo),
+                          action))
+    return error;
 
   const VkSpecializationMapEntry constants[] = {
       {0, 0, 4}, {1, 4, 4}, {2, 8, 4}};
@@ -58,12 +60,11 @@ Expected<VkPipeline> Shader::getPipeline(const std::string &entry,
       VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO);
   info.stage.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO;
   info.stage.stage = VK_SHADER_STAGE_COMPUTE_BIT;
-  info.stage.module = module.get();
+  info.stage.module = shader.get();
   info.stage.pName = entry.c_str();
   info.stage.pSpecializationInfo = &specialization;
   info.layout = layout.get();
 
-  const Api &api = context.api;
   auto make = [&](VkDevice device, const VkComputePipelineCreateInfo *info,
                   std::nullptr_t, VkPipeline *handle) {
     return api.vkCreateComputePipelines(device, VK_NULL_HANDLE, 1, info,

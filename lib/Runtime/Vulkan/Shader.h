@@ -3,7 +3,7 @@
 #ifndef GPUATOMIC_LIB_RUNTIME_VULKAN_SHADER_H
 #define GPUATOMIC_LIB_RUNTIME_VULKAN_SHADER_H
 
-#include "Runtime/Discovery/SPIRVInterface.h"
+#include "Runtime/Discovery/SPIRVModule.h"
 #include "Runtime/Vulkan/Context.h"
 
 #include <map>
@@ -30,8 +30,8 @@ public:
 private:
   const Context &context;
   uint32_t pushConstantBytes = 0;
-  SPIRVInterface interface;
-  Owned<VkShaderModule> module;
+  std::string code;
+  SPIRVModule module;
   Owned<VkPipelineLayout> layout;
   std::map<std::pair<std::string, std::array<uint32_t, 3>>, Owned<VkPipeline>>
       pipelines;

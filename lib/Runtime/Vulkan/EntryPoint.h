@@ -1,0 +1,21 @@
+//===- EntryPoint.h - Cutting a module down to one entry point --*- C++ -*-===//
+
+#ifndef GPUATOMIC_LIB_RUNTIME_VULKAN_ENTRYPOINT_H
+#define GPUATOMIC_LIB_RUNTIME_VULKAN_ENTRYPOINT_H
+
+#include "Runtime/Discovery/SPIRVModule.h"
+
+namespace gpuatomic::detail::vk {
+
+/// Drops the other entry points, and the functions and variables that only they
+/// use. The limit on workgroup memory may be held against all the variables of
+/// a module, as the validation layer holds it, and a driver need not read a
+/// large module again for each pipeline.
+///
+/// Returns nothing if there is no such entry point.
+std::vector<uint32_t> extractEntryPoint(const SPIRVModule &module,
+                                        llvm::StringRef name);
+
+} // namespace gpuatomic::detail::vk
+
+#endif // GPUATOMIC_LIB_RUNTIME_VULKAN_ENTRYPOINT_H
