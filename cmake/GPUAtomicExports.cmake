@@ -2,6 +2,8 @@
 # folder or find the installed package: GPUAtomicIR is GPUAtomic::IR.
 
 get_property(GPUATOMIC_LIBRARIES GLOBAL PROPERTY GPUATOMIC_LIBRARIES)
+# A library with another prefix is private to a tool.
+list(FILTER GPUATOMIC_LIBRARIES INCLUDE REGEX "^GPUAtomic")
 get_property(GPUATOMIC_TOOLS GLOBAL PROPERTY GPUATOMIC_TOOLS)
 
 foreach(target IN LISTS GPUATOMIC_LIBRARIES ITEMS GPUAtomicC)
