@@ -22,7 +22,9 @@ static std::string getBuildLog(const OpenCL &cl, cl_program program) {
 
 /// Passes OpenCL's own flags on. Those of Level Zero only tune Intel's GPUs.
 static std::string getBuildOptions(StringRef flags) {
-  std::string options;
+  // As OpenCL 1.2, the default, atomics lose their order and scope, and the f16
+  // add does not link.
+  std::string options = "-cl-std=CL3.0";
   for (StringRef flag : split(flags, ' '))
     if (flag.starts_with("-cl-"))
       options += (" " + flag).str();
