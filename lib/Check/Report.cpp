@@ -79,10 +79,33 @@ static void printTable(ArrayRef<Outcome> outcomes, bool forIntegers,
   out << "\n";
 }
 
+/// What cases with the same fate have in common.
+static StringRef getReason(const Outcome &outcome) {
+  StringRef detail = outcome.detail;
+  if (outcome.status != Status::Refused)
+    return detail;
+  // A refusal starts with the op and its type, which the table has shown.
+  size_t cause = detail.find(" needs ");
+  return cause == StringRef::npos ? detail : detail.substr(cause + 1);
+}
+
+/// Prints a text under its first line. Of a driver's log, the end is kept.
+static void printIndented(StringRef text, unsigned indent, raw_ostream &out) {
+  constexpr size_t tailLines = 3;
+  SmallVector<StringRef> lines;
+  text.rtrim().split(lines, '\n');
+  if (lines.size() > tailLines + 2) {
+    lines.erase(lines.begin() + 2, lines.end() - tailLines);
+    lines[1] = "...";
+  }
+  out << join(lines, "\n" + std::string(indent, ' ')) << "\n";
+}
+
 /// Prints each text that `getText` gives, with how many cases share it.
 static void printGroups(StringRef title, ArrayRef<Outcome> outcomes,
                         function_ref<StringRef(const Outcome &)> getText,
                         bool withExample, raw_ostream &out) {
+  constexpr unsigned indent = 9;
   std::map<StringRef, std::vector<const Case *>> groups;
   for (const Outcome &outcome : outcomes)
     if (StringRef text = getText(outcome); !text.empty())
@@ -91,10 +114,11 @@ static void printGroups(StringRef title, ArrayRef<Outcome> outcomes,
     return;
   out << title << ":\n";
   for (const auto &[text, cases] : groups) {
-    out << formatv("{0,7}  {1}\n", cases.size(), text);
+    out << right_justify(utostr(cases.size()) + "  ", indent);
+    printIndented(text, indent, out);
     if (withExample)
-      out.indent(9) << (cases.size() == 1 ? "in " : "as in ")
-                    << cases.front()->getName() << "\n";
+      out.indent(indent) << (cases.size() == 1 ? "in " : "as in ")
+                         << cases.front()->getName() << "\n";
   }
   out << "\n";
 }
@@ -112,9 +136,9 @@ void printReport(ArrayRef<Outcome> outcomes, raw_ostream &out) {
     printGroups(
         title, outcomes,
         [status = status](const Outcome &outcome) {
-          return outcome.status == status ? StringRef(outcome.detail) : "";
+          return outcome.status == status ? getReason(outcome) : "";
         },
-        /*withExample=*/status != Status::Refused, out);
+        /*withExample=*/true, out);
 
   Tally tally;
   for (const Outcome &outcome : outcomes)

@@ -141,7 +141,8 @@ static void readSuite(const JSONReader &root, StringRef folder, Suite &suite) {
       {getName(Language::MLIR), getName(Language::LLVM)}));
 
   StringMap<Case> known;
-  for (const Case &c : listCases(Coverage::Full, suite.language, suite.target))
+  for (const Case &c :
+       listCases(Coverage::Full, suite.language, suite.target.api))
     known.try_emplace(c.getName(), c);
   suite.dropped =
       readOutcomes(root["dropped"], known, {Status::Refused, Status::Failed});

@@ -99,8 +99,7 @@ namespace {
 
 class Sweeper {
 public:
-  Sweeper(Language language, const Target &target)
-      : language(language), target(target) {}
+  Sweeper(Language language, Api api) : language(language), api(api) {}
 
   void addFull(const Case &base);
   void addDefault(const Case &base);
@@ -116,7 +115,7 @@ private:
   void add(Case c, Space space, unsigned mode);
 
   Language language;
-  const Target &target;
+  Api api;
   std::vector<Case> cases;
   /// Some modes coincide, such as a store's with and without a result.
   StringSet<> names;
@@ -128,18 +127,14 @@ SmallVector<Space> Sweeper::listSpaces(const Case &base) const {
   // A memref cannot hold a pointer, so its cells are a kernel's argument.
   if (language == Language::MLIR && base.type->form == Form::Pointer)
     return {Space::Global};
-  SmallVector<Space> spaces = {Space::Global, Space::Workgroup};
   if (base.operation.passesMessage())
-    return spaces;
-  if (target.hasGenericPointers)
-    spaces.push_back(Space::Generic);
-  spaces.push_back(Space::Private);
-  return spaces;
+    return {Space::Global, Space::Workgroup};
+  return {Space::Global, Space::Workgroup, Space::Generic, Space::Private};
 }
 
 std::vector<Case> Sweeper::listOrderings(const Case &base) const {
   // LLVM IR for NVPTX has no name for a subgroup's scope.
-  bool hasSubgroupScope = language == Language::MLIR || target.api != Api::CUDA;
+  bool hasSubgroupScope = language == Language::MLIR || api != Api::CUDA;
   std::vector<Case> orderings;
   SmallVector<Scope> scopes = {Scope::Device, Scope::Workgroup, Scope::System};
   if (hasSubgroupScope)
@@ -217,9 +212,8 @@ void Sweeper::addQuick(const Case &base) {
   add(c, space, draw(modeCount));
 }
 
-std::vector<Case> listCases(Coverage coverage, Language language,
-                            const Target &target) {
-  Sweeper sweeper(language, target);
+std::vector<Case> listCases(Coverage coverage, Language language, Api api) {
+  Sweeper sweeper(language, api);
   for (Operation operation : listOperations()) {
     for (const ValueType &type : getValueTypes()) {
       if (!isDefined(operation, type) ||

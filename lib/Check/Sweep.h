@@ -18,10 +18,9 @@ enum class Coverage : uint8_t {
   Full,
 };
 
-/// Lists the cases that `language` can express for the API of `target`. What
+/// Lists the cases that `language` can express for `api`. What
 /// the device can do plays no part: the compiler has to say that.
-std::vector<Case> listCases(Coverage coverage, Language language,
-                            const Target &target);
+std::vector<Case> listCases(Coverage coverage, Language language, Api api);
 
 } // namespace gpuatomic::check
 

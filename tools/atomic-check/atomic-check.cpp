@@ -131,7 +131,7 @@ static Expected<Suite> getSuite(function_ref<bool(const Case &)> isWanted,
   if (!target)
     target = device->getTarget();
 
-  std::vector<Case> cases = listCases(coverage, language, *target);
+  std::vector<Case> cases = listCases(coverage, language, target->api);
   erase_if(cases, std::not_fn(isWanted));
   if (cases.empty())
     return noCaseMatches();

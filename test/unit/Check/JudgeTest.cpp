@@ -35,7 +35,7 @@ bool fitsByTryingEveryOrder(const Reference &reference,
 }
 
 TEST(Judge, AgreesWithTryingEveryOrder) {
-  Random random(1);
+  Random random(1); // NOLINT(bugprone-random-generator-seed)
   unsigned fitting = 0;
   for (unsigned round = 0; round < 20000; ++round) {
     Reference reference{round % 2 ? Kind::Assign : Kind::XorI, Scalar::I8};

@@ -18,7 +18,7 @@ auto collect(const std::vector<Case> &cases, Projection project) {
 }
 
 std::vector<Case> list(Coverage coverage, Language language = Language::MLIR) {
-  return listCases(coverage, language, Target());
+  return listCases(coverage, language, Api::LevelZero);
 }
 
 TEST(Sweep, DefaultMissesNoCombinationThatItPromises) {

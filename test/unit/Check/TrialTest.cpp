@@ -24,7 +24,7 @@ Trial simulate(const Case &c, const Trial &before, bool isAtomic) {
   OpRecord record(c);
   Reference reference = Reference::get(c, target);
   auto threads = llvm::to_vector(seq(threadCount));
-  llvm::shuffle(threads.begin(), threads.end(), Random(7));
+  llvm::shuffle(threads.begin(), threads.end(), Random(before.cells.front()));
   for (unsigned thread : threads) {
     uint64_t *words = after.getRecord(thread);
     if (words[OpRecord::index] == OpRecord::idle)
@@ -52,7 +52,8 @@ std::string complain(const Case &c, Pattern pattern, bool isAtomic) {
 }
 
 std::vector<Case> listSingleOps() {
-  std::vector<Case> cases = listCases(Coverage::Quick, Language::MLIR, target);
+  std::vector<Case> cases =
+      listCases(Coverage::Quick, Language::MLIR, target.api);
   llvm::erase_if(cases,
                  [](const Case &c) { return c.operation.passesMessage(); });
   return cases;
