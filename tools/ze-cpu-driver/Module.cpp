@@ -31,6 +31,39 @@ static std::string getBuildOptions(StringRef flags) {
   return options;
 }
 
+/// PoCL names an anonymous workgroup variable after the first kernel that it
+/// looks at, then takes it for that kernel's. With several kernels in a module,
+/// launches get the wrong variables and crash.
+static std::vector<uint32_t> nameWorkgroupVariables(const SPIRVModule &module) {
+  using spv::Op;
+  std::set<uint32_t> anonymous;
+  for (const auto &instruction : reverse(module.instructions)) {
+    if (instruction.getOp() == Op::OpVariable &&
+        static_cast<spv::StorageClass>(instruction[3]) ==
+            spv::StorageClass::Workgroup)
+      anonymous.insert(instruction.getResult());
+    if (instruction.getOp() == Op::OpName)
+      anonymous.erase(instruction[1]);
+  }
+
+  static constexpr Op upToNames[] = {
+      Op::OpCapability,      Op::OpExtension,      Op::OpExtInstImport,
+      Op::OpMemoryModel,     Op::OpEntryPoint,     Op::OpExecutionMode,
+      Op::OpExecutionModeId, Op::OpString,         Op::OpSourceExtension,
+      Op::OpSource,          Op::OpSourceContinued};
+  constexpr uint32_t opName =
+      3 << spv::WordCountShift | static_cast<uint32_t>(Op::OpName);
+  std::vector<uint32_t> words(module.header.begin(), module.header.end());
+  for (const auto &instruction : module.instructions) {
+    // All are called "w": the runtime makes names unique.
+    if (!is_contained(upToNames, instruction.getOp()))
+      for (uint32_t id : std::exchange(anonymous, {}))
+        words.insert(words.end(), {opName, id, 'w'});
+    append_range(words, instruction.words);
+  }
+  return words;
+}
+
 static Error build(cl_context context, const ze_module_desc_t &desc,
                    _ze_module_handle_t &module) {
   Driver &driver = Driver::get();
@@ -44,8 +77,9 @@ static Error build(cl_context context, const ze_module_desc_t &desc,
     return error;
 
   cl_int status = CL_SUCCESS;
-  cl_program handle = cl->clCreateProgramWithIL(context, desc.pInputModule,
-                                                desc.inputSize, &status);
+  std::vector<uint32_t> words = nameWorkgroupVariables(module.spirv);
+  cl_program handle = cl->clCreateProgramWithIL(context, words.data(),
+                                                4 * words.size(), &status);
   if (status != CL_SUCCESS)
     return createStringError(cl.title + " cannot read the module (error " +
                              Twine(status) + ")");
