@@ -1,5 +1,6 @@
 gpuatomic_add_library(GPUAtomicCheck
   Case.cpp
+  Image.cpp
   Judge.cpp
   LLVMSyntax.cpp
   MLIRSyntax.cpp

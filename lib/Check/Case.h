@@ -139,6 +139,8 @@ struct Outcome {
   std::string strategy = {};
   /// Why the case is refused, failed or wrong.
   std::string detail = {};
+  /// The variants of the launch plan that ran, other than the plain one.
+  std::set<std::string> variants = {};
 };
 
 } // namespace gpuatomic::check

@@ -49,12 +49,23 @@ static std::vector<Batch> makeBatches(ArrayRef<Case> cases) {
   return batches;
 }
 
+/// Tells whether the op is of the sort that gets tables in workgroup memory.
+/// Such a case has a kernel to itself, or the tables would be too small to use.
+static bool onlyAccumulates(const Case &c) {
+  return c.optimized && !c.usesResult && c.space == Space::Global &&
+         c.order == Order::Relaxed && c.operation.kind < Kind::Assign;
+}
+
 static std::vector<KernelCases> makeKernels(const Batch &batch,
                                             const Target &target) {
   // The other half is left to the optimiser.
   unsigned room = target.workgroupMemoryBytes / 2, used = 0;
-  std::vector<KernelCases> kernels;
+  std::vector<KernelCases> kernels, loners;
   for (const Outcome &outcome : batch) {
+    if (onlyAccumulates(outcome.subject)) {
+      loners.push_back({outcome});
+      continue;
+    }
     unsigned bytes = getWorkgroupBytes(outcome.subject);
     if (kernels.empty() || kernels.back().size() == casesPerKernel ||
         used + bytes > room) {
@@ -64,6 +75,7 @@ static std::vector<KernelCases> makeKernels(const Batch &batch,
     kernels.back().push_back(outcome);
     used += bytes;
   }
+  append_range(kernels, loners);
   return kernels;
 }
 

@@ -51,11 +51,11 @@ static void printTable(ArrayRef<Outcome> outcomes, bool forIntegers,
   std::map<Row, std::map<const ValueType *, Tally>> rows;
   // The types lie in one array, so their addresses keep its order.
   std::map<const ValueType *, size_t> widths;
-  for (const auto &[c, status, strategy, detail] : outcomes)
-    if (isInteger(c.type->cell) == forIntegers)
+  for (const Outcome &outcome : outcomes)
+    if (const Case &c = outcome.subject; isInteger(c.type->cell) == forIntegers)
       rows[{c.operation.passesMessage(), c.operation.kind,
             c.operation.getName()}][c.type]
-          .add(status);
+          .add(outcome.status);
   if (rows.empty())
     return;
 
@@ -103,12 +103,12 @@ static void printIndented(StringRef text, unsigned indent, raw_ostream &out) {
 
 /// Prints each text that `getText` gives, with how many cases share it.
 static void printGroups(StringRef title, ArrayRef<Outcome> outcomes,
-                        function_ref<StringRef(const Outcome &)> getText,
+                        function_ref<std::string(const Outcome &)> getText,
                         bool withExample, raw_ostream &out) {
   constexpr unsigned indent = 9;
-  std::map<StringRef, std::vector<const Case *>> groups;
+  std::map<std::string, std::vector<const Case *>> groups;
   for (const Outcome &outcome : outcomes)
-    if (StringRef text = getText(outcome); !text.empty())
+    if (std::string text = getText(outcome); !text.empty())
       groups[text].push_back(&outcome.subject);
   if (groups.empty())
     return;
@@ -123,20 +123,26 @@ static void printGroups(StringRef title, ArrayRef<Outcome> outcomes,
   out << "\n";
 }
 
+static std::string listVariants(const Outcome &outcome) {
+  return join(outcome.variants, ", ");
+}
+
 void printReport(ArrayRef<Outcome> outcomes, raw_ostream &out) {
   printTable(outcomes, /*forIntegers=*/true, out);
   printTable(outcomes, /*forIntegers=*/false, out);
   printGroups(
       "Strategies", outcomes,
-      [](const Outcome &outcome) -> StringRef { return outcome.strategy; },
+      [](const Outcome &outcome) { return outcome.strategy; },
       /*withExample=*/false, out);
+  printGroups("Tuned variants that ran", outcomes, listVariants,
+              /*withExample=*/false, out);
   for (auto [status, title] :
        {std::pair(Status::Refused, "Refused"),
         std::pair(Status::Failed, "Failed"), std::pair(Status::Wrong, "Wrong")})
     printGroups(
         title, outcomes,
         [status = status](const Outcome &outcome) {
-          return outcome.status == status ? getReason(outcome) : "";
+          return outcome.status == status ? getReason(outcome).str() : "";
         },
         /*withExample=*/true, out);
 
@@ -152,10 +158,11 @@ void printReport(ArrayRef<Outcome> outcomes, raw_ostream &out) {
 }
 
 void printCases(ArrayRef<Outcome> outcomes, raw_ostream &out) {
-  for (const auto &[c, status, strategy, detail] : outcomes)
-    out << c.getName() << "\t" << getName(status) << "\t"
-        << StringRef(detail.empty() ? strategy : detail).split('\n').first
-        << "\n";
+  for (const Outcome &outcome : outcomes) {
+    StringRef text = outcome.detail.empty() ? outcome.strategy : outcome.detail;
+    out << outcome.subject.getName() << "\t" << getName(outcome.status) << "\t"
+        << text.split('\n').first << "\t" << listVariants(outcome) << "\n";
+  }
 }
 
 } // namespace gpuatomic::check

@@ -11,8 +11,8 @@ namespace gpuatomic::check {
 /// case that is not right, and a line of totals.
 void printReport(llvm::ArrayRef<Outcome> outcomes, llvm::raw_ostream &out);
 
-/// Prints a line for each case: its name, its status, and its strategy or what
-/// is the matter, with tabs between them.
+/// Prints a line for each case: its name, its status, its strategy or what
+/// is the matter, and its tuned variants, with tabs between them.
 void printCases(llvm::ArrayRef<Outcome> outcomes, llvm::raw_ostream &out);
 
 } // namespace gpuatomic::check
