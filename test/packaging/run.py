@@ -79,7 +79,7 @@ def try_wheel(folder):
 
 def try_git_url(folder):
     settings = [] if "--cold" in sys.argv else WITH_BUILT_COMPILER
-    try_pip_install(folder, *settings, f"gpuatomic[cpu] @ git+file://{ROOT}")
+    try_pip_install(folder, *settings, f"gpuatomic[cpu] @ git+file://localhost{ROOT}")
 
 
 def try_archive(folder):
