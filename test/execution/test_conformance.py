@@ -1,0 +1,216 @@
+"""atomic-check passes on the CPU devices, catches planted faults, and runs without a compiler."""
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from devices import COMPLAINT, DRIVERS, find_device
+from launch import ToolError, call, find_tool
+from test_field_output import SPIRV_DIS
+from test_intel_compiler import CHIPS
+
+# What a refusal may name: each is a feature that some device here lacks.
+MISSING_FEATURES = {
+    "intel": None,
+    "pocl": None,
+    "lavapipe": "system scope",
+    "intel-xe-lp": "f64 arithmetic",
+    "intel-xe-hpg": "f64 arithmetic",
+    "intel-xe-hpc": None,
+    "sm_60": None,
+    "sm_90": None,
+}
+ONE_MODULE = r"\.global\.relaxed\.device\.native\.used\.O0$"
+NO_COMPILER = {"GPUATOMIC_COMPILER": "/no/such/compiler"}
+
+
+class Verdict(NamedTuple):
+    status: str
+    text: str
+    variants: str
+
+
+def check(*arguments, driver=None, environment=None):
+    """Gives each case's verdict by its name. The exit status must agree with them."""
+    if driver:
+        arguments = ("--device", find_device(driver), *arguments)
+        environment = {**DRIVERS[driver].environment, **(environment or {})}
+    done = subprocess.run(
+        [find_tool("atomic-check"), "--verbose", *arguments],
+        capture_output=True,
+        text=True,
+        env={**os.environ, **(environment or {})},
+        timeout=600,
+    )
+    assert not COMPLAINT.search(done.stderr), done.stderr
+    rows = [line.split("\t") for line in done.stdout.splitlines() if "\t" in line]
+    verdicts = {name: Verdict(*fields) for name, *fields in rows}
+    assert verdicts, done.stderr
+    assert done.returncode == any(v.status in ("wrong", "failed") for v in verdicts.values())
+    return verdicts
+
+
+def assert_all(verdicts, status, missing_feature=None):
+    def is_excused(verdict):
+        return verdict.status == "refused" and missing_feature and missing_feature in verdict.text
+
+    assert not {n: v for n, v in verdicts.items() if v.status != status and not is_excused(v)}
+    assert sum(verdict.status == status for verdict in verdicts.values()) > len(verdicts) / 2
+
+
+@pytest.mark.parametrize(
+    ("driver", "source"),
+    [("intel", "mlir"), ("pocl", "mlir"), ("lavapipe", "mlir"), ("intel", "llvm")],
+)
+def test_quick_sweep_is_right(driver, source):
+    verdicts = check("--quick", "--source", source, driver=driver)
+    assert_all(verdicts, "right", MISSING_FEATURES[driver])
+    assert len(verdicts) > 100
+
+
+def test_tuned_variants_are_launched():
+    case = "maximumf.f32.global.relaxed.device.native.unused.O2"
+    verdict = check("--full", "--filter", case, driver="lavapipe")[case]
+    assert (verdict.status, verdict.variants) == ("right", "cached, private")
+
+
+@pytest.fixture
+def check_with_fault(tmp_path):
+    def run(fault, cases):
+        script = Path(__file__).with_name("faulty_compiler.py")
+        command = shlex.join(map(str, [sys.executable, script, fault, find_tool("atomic-compile")]))
+        wrapper = tmp_path / "compiler"
+        wrapper.write_text(f'#!/bin/sh\nexec {command} "$@"\n')
+        wrapper.chmod(0o755)
+        # lavapipe runs eight threads in step, so a race is certain to be lost.
+        verdicts = check(
+            *("--full", "--filter", f"^({cases}){ONE_MODULE}"),
+            driver="lavapipe",
+            environment={"GPUATOMIC_COMPILER": str(wrapper)},
+        )
+        return {".".join(name.split(".")[:2]): verdict for name, verdict in verdicts.items()}
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("fault", "case", "complaint"),
+    [
+        ("float-compare", "addf.f32", "edge values: .* it held 0x7f[8c]00001, which no op"),
+        ("missing-mask", "addi.i8", "edge values: .* no op addressed it"),
+        ("signed-maximum", "maxu.i32", "edge values: .* with the operand 0x80000000 became 0x0"),
+        ("non-atomic", "addi.i32", "contention: .* no serial order"),
+    ],
+)
+def test_planted_fault_is_caught(check_with_fault, fault, case, complaint):
+    verdicts = check_with_fault(fault, f"{case}|subi.i16")
+    assert verdicts[case].status == "wrong"
+    assert re.search(complaint, verdicts[case].text)
+    assert verdicts["subi.i16"].status == "right"
+
+
+def test_the_planted_loop_is_right_when_it_compares_bits(check_with_fault):
+    assert check_with_fault("bit-compare", "addf.f32")["addf.f32"].status == "right"
+
+
+def test_an_error_away_from_the_op_is_a_failure_of_that_case_alone(check_with_fault):
+    verdicts = check_with_fault("syntax-error", "(and|or|xor)i.i32")
+    assert {name: verdict.status for name, verdict in verdicts.items()} == {
+        "andi.i32": "right",
+        "ori.i32": "right",
+        "xori.i32": "failed",
+    }
+
+
+@pytest.fixture(scope="module")
+def prepared(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("prepared")
+    cases = r"^add[if]\.[if](16|32)\.global\.relaxed\.(device|system)\.native\.used\.O0"
+    check("--full", "--filter", cases, "--prepare", folder, driver="lavapipe")
+    return folder
+
+
+def test_prepared_folder_runs_without_a_compiler(prepared):
+    verdicts = check("--prepared", prepared, driver="lavapipe", environment=NO_COMPILER)
+    assert len(verdicts) == 8
+    for name, verdict in verdicts.items():
+        assert verdict.status == ("refused" if ".system." in name else "right")
+    assert len(check("--prepared", prepared, "--filter", "f16", driver="lavapipe")) == 2
+
+
+def cut_module(folder):
+    module = folder / "module0.gab.z"
+    module.write_bytes(module.read_bytes()[:-9])
+
+
+def raise_version(folder):
+    manifest = folder / "suite.json"
+    manifest.write_text(json.dumps({**json.loads(manifest.read_text()), "version": 1000}))
+
+
+def rename_case(folder):
+    manifest = folder / "suite.json"
+    manifest.write_text(manifest.read_text().replace("addi.", "divi."))
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (cut_module, "is damaged"),
+        (raise_version, "another version"),
+        (rename_case, "expected the name of a case"),
+    ],
+)
+def test_damaged_folder_is_refused(prepared, tmp_path, damage, message):
+    damage(shutil.copytree(prepared, tmp_path / "copy"))
+    with pytest.raises(ToolError, match=f"status 1: .*{message}"):
+        call("atomic-check", "--prepared", tmp_path / "copy")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--filter (", "--filter '.': parentheses"),
+        ("--filter divi --target sm_90 --prepare DIR", "no case matches 'divi'"),
+        ("--target sm_90 --prepare DIR", "set GPUATOMIC_COMPILER"),
+        ("--target sm_90 --device vulkan", "code for cuda cannot run on vulkan"),
+        ("--target sm_90 --prepare /dev/null", "cannot make the folder"),
+        ("--prepared DIR --quick", "does not go with"),
+        ("--prepared DIR", "suite.json"),
+    ],
+)
+def test_bad_request_names_its_cause(tmp_path, arguments, message):
+    words = [tmp_path if word == "DIR" else word for word in arguments.split()]
+    with pytest.raises(ToolError, match=f"status 1: .*{message}"):
+        call("atomic-check", *words, environment=NO_COMPILER)
+
+
+def build_for_intel(module, target):
+    listing = call(SPIRV_DIS, module).stdout
+    assert not re.search(r'LinkageAttributes "(?!__spirv_BuiltIn)', listing), "imports a helper"
+    options = ["-spirv_input", "-file", module, "-device", CHIPS[target], "-out_dir", module.parent]
+    assert "Build succeeded" in call(Path(shutil.which("ocloc")), "compile", *options).stdout
+
+
+def build_for_nvidia(module, target):
+    assert ".extern" not in module.read_text(), "imports a helper"
+    ptxas = SPIRV_DIS.with_name("ptxas")
+    call(ptxas, f"-arch={target}", module, "-o", module.with_suffix(".cubin"))
+
+
+@pytest.mark.parametrize("target", [*CHIPS, "sm_60", "sm_90"])
+def test_vendor_compiler_builds_the_sweep(target, tmp_path):
+    verdicts = check("--quick", "--target", target, "--prepare", tmp_path, "--dump", tmp_path)
+    assert_all(verdicts, "compiled", MISSING_FEATURES[target])
+    build, suffix = (build_for_intel, "spv") if target in CHIPS else (build_for_nvidia, "ptx")
+    modules = list(tmp_path.glob(f"*.{suffix}"))
+    assert modules
+    for module in modules:
+        build(module, target)
