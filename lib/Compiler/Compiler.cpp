@@ -2,6 +2,7 @@
 
 #include "gpuatomic/Compiler/Compiler.h"
 
+#include "Compiler/LLVM/CompileLLVM.h"
 #include "Compiler/Session.h"
 #include "Support/Error.h"
 #include "llvm/Support/thread.h"
@@ -21,7 +22,7 @@ static FailureOr<std::string> run(Session &session) {
            << (isCUDA ? "PTX; use --emit ptx" : "SPIR-V; use --emit spirv");
   if (Bundle::hasMagic(session.source.getBuffer()))
     return session.emitError() << "this is a bundle, which is compiled already";
-  return compileMLIR(session);
+  return isLLVMIR(session.source) ? compileLLVM(session) : compileMLIR(session);
 }
 
 llvm::Expected<std::string> gpuatomic::compile(llvm::MemoryBufferRef source,

@@ -1,10 +1,16 @@
 gpuatomic_add_mlir_library(GPUAtomicConversion
+  GPUAtomicToLLVM/GPUAtomicToLLVM.cpp
   GPUAtomicToNVVM/GPUAtomicToNVVM.cpp
   GPUAtomicToSPIRV/AtomicPatterns.cpp
   GPUAtomicToSPIRV/GPUAtomicToSPIRV.cpp
   GPUAtomicToSPIRV/KernelPatterns.cpp
   GPUAtomicToSPIRV/ShaderVariables.cpp
   GPUAtomicToSPIRV/Speller.cpp
+  LLVMToGPUAtomic/Calls.cpp
+  LLVMToGPUAtomic/Origins.cpp
+  LLVMToGPUAtomic/Raise.cpp
+  LLVMToGPUAtomic/Site.cpp
+  LLVMToGPUAtomic/Splice.cpp
   MemRefToGPUAtomic/MemRefToGPUAtomic.cpp
   MemRefToPointers/Descriptor.cpp
   MemRefToPointers/KernelABI.cpp

@@ -3,6 +3,7 @@
 #include "Transforms/Explain.h"
 
 #include "Analysis/Variation.h"
+#include "Transforms/Contention/Partial.h"
 #include "Transforms/Contention/VariantPlan.h"
 #include "Transforms/PassDetail.h"
 #include "gpuatomic/Transforms/Passes.h"
@@ -77,7 +78,7 @@ SmallVector<std::string> Explainer::listRewrites(ModifyOp op) {
     if (width->second > 1)
       done.insert("rounds of the loop share vector atomics");
   }
-  if (canAggregate(op, target))
+  if (!op->hasAttr(spreadAttrName) && canAggregate(op, target))
     done.insert("a subgroup combines first");
   return done.takeVector();
 }

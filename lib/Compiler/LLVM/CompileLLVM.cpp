@@ -1,0 +1,98 @@
+//===- CompileLLVM.cpp - The road from LLVM IR ----------------------------===//
+
+#include "Compiler/LLVM/CompileLLVM.h"
+
+#include "Compiler/LLVM/Atomics.h"
+#include "Compiler/LLVM/Externals.h"
+#include "Compiler/LLVM/Kernels.h"
+#include "Compiler/LLVM/NarrowFloats.h"
+#include "Compiler/LLVM/Recovery.h"
+#include "Compiler/LLVM/SPIRV.h"
+#include "Compiler/NVPTX.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/Support/BuryPointer.h"
+
+using namespace mlir;
+using namespace gpuatomic;
+
+static FailureOr<std::string>
+lowerToPTX(LLVMInput &input, const Externals &externals, Bundle bundle) {
+  Session &session = input.session;
+  llvm::Module &module = input.getModule();
+  // The PTX that is written for older chips cannot describe variables.
+  if (session.target.version < 80)
+    llvm::stripNonLineTableDebugInfo(module);
+  std::string ptx;
+  if (failed(session.report(prepareForNVPTX(module, session.target))) ||
+      failed(externals.checkForPTX()) ||
+      failed(session.report(emitPTX(module, session.target).moveInto(ptx))) ||
+      failed(input.getStatus()))
+    return failure();
+  return finishPTX(session, std::move(bundle), std::move(ptx));
+}
+
+static FailureOr<std::string>
+lowerToSPIRV(LLVMInput &input, const Externals &externals, Bundle bundle) {
+  Session &session = input.session;
+  std::vector<uint32_t> words;
+  if (failed(emulateNarrowFloats(input)) ||
+      failed(session.report(
+          emitSPIRV(input.getModule(), session.target).moveInto(words))) ||
+      failed(input.getStatus()) || failed(externals.checkImports(words)))
+    return failure();
+  return finishSPIRV(session, std::move(bundle), words);
+}
+
+static FailureOr<std::string> compile(LLVMInput &input) {
+  Session &session = input.session;
+  OutputKind emit = session.options.emit;
+  if (failed(input.read()) || failed(selectKernels(input)))
+    return failure();
+  llvm::Module &module = input.getModule();
+  // Sizes and offsets depend on the layout, and the back ends have one each.
+  std::string ownLayout = module.getDataLayoutStr();
+  if (ownLayout.empty() || emit != OutputKind::LLVM)
+    module.setDataLayout(module.getTargetTriple().computeDataLayout());
+
+  Externals externals(input);
+  WordReach words(module);
+  FailureOr<std::vector<Explanation>> explanations =
+      legalizeAtomics(input, words);
+  if (failed(explanations))
+    return failure();
+  words.padObjects();
+
+  if (emit == OutputKind::LLVM) {
+    module.setDataLayout(ownLayout);
+    std::string text;
+    llvm::raw_string_ostream(text) << module;
+    return text;
+  }
+
+  Bundle bundle;
+  bundle.explanations = std::move(*explanations);
+  if (emit == OutputKind::Bundle) {
+    FailureOr<std::vector<Kernel>> kernels = describeKernels(input, words);
+    if (failed(kernels))
+      return failure();
+    bundle.kernels = std::move(*kernels);
+  }
+  if (session.target.api == Api::CUDA)
+    return lowerToPTX(input, externals, std::move(bundle));
+  return lowerToSPIRV(input, externals, std::move(bundle));
+}
+
+FailureOr<std::string> gpuatomic::compileLLVM(Session &session) {
+  if (session.options.reproducible)
+    return session.emitError()
+           << "--reproducible needs the sizes of the buffers, which LLVM IR "
+              "does not give; write the kernel in MLIR";
+  auto input = std::make_unique<LLVMInput>(session);
+  FailureOr<std::string> output;
+  if (llvm::Error error = runRecoverably([&] { output = ::compile(*input); })) {
+    // The abandoned passes still point into the module, so it cannot be freed.
+    llvm::BuryPointer(std::move(input));
+    return session.emitError() << llvm::toString(std::move(error));
+  }
+  return output;
+}
