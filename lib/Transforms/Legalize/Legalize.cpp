@@ -37,6 +37,22 @@ static bool hidesItsSpace(AccessOp op, const Request &request) {
          getDeclaredSpace(op.getBase().getType()) == Space::Generic;
 }
 
+/// Tells the rewriter of the ops between `previous` and `op`, parents first.
+/// scf's builders make an op after its body, but upstream can convert a yield
+/// to SPIR-V only after the op around it.
+static void announceNewOps(Operation *previous, Operation *op,
+                           RewriterBase &rewriter) {
+  OpBuilder::Listener *listener = rewriter.getListener();
+  if (!listener)
+    return;
+  Operation *next =
+      previous ? previous->getNextNode() : &op->getBlock()->front();
+  for (; next != op; next = next->getNextNode())
+    next->walk<WalkOrder::PreOrder>([&](Operation *added) {
+      listener->notifyOperationInserted(added, {});
+    });
+}
+
 /// Applies one expansion, if `op` needs any.
 static Outcome legalize(Operation *op, const Target &target, unsigned indexBits,
                         RewriterBase &rewriter, bool mayDeferUses) {
@@ -54,8 +70,11 @@ static Outcome legalize(Operation *op, const Target &target, unsigned indexBits,
   if (strategy.isLegal() && !hidesItsSpace(access, request))
     return Outcome::Legal;
 
+  Operation *previous = op->getPrevNode();
+  OpBuilder builder(op);
   Expander::Values results =
-      Expander(rewriter, access, request, target).expand(strategy.expansion);
+      Expander(builder, access, request, target).expand(strategy.expansion);
+  announceNewOps(previous, op, rewriter);
   if (!request.resultUsed) {
     rewriter.eraseOp(op);
     return Outcome::Expanded;
