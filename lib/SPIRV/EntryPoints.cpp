@@ -47,9 +47,17 @@ Error binary::specializeWorkgroupSize(Module &module) {
     if (inst.isDecoration(Decoration::SpecId) && inst.get(2) < sizes.size())
       sizes[inst.get(2)] = inst.get(0);
   }
-  if (is_contained(sizes, 0))
-    return makeError("a module for Vulkan needs the specialisation "
-                     "constants 0, 1 and 2 for its workgroup size");
+  if (is_contained(sizes, 0)) {
+    // Upstream's kernel ABI fixes the size of each entry point.
+    size_t numFixed = count_if(module.executionModes, [](const Inst &inst) {
+      return inst.get<ExecutionMode>(1) == ExecutionMode::LocalSize;
+    });
+    if (numFixed == module.entryPoints.size())
+      return Error::success();
+    return makeError("a module for Vulkan needs LocalSize, or the "
+                     "specialisation constants 0, 1 and 2, for its workgroup "
+                     "size");
+  }
 
   Definitions definitions(module);
   Id sizeType = definitions[sizes[0]].type;

@@ -18,7 +18,8 @@ void mergeDuplicateTypes(Module &module);
 /// their names and decorations. Each could ask for a capability in vain.
 void removeUnusedGlobals(Module &module);
 
-/// Makes the specialisation constants 0, 1 and 2 the size of a workgroup.
+/// Makes the specialisation constants 0, 1 and 2 the size of a workgroup,
+/// unless there are none and every entry point has a fixed size.
 llvm::Error specializeWorkgroupSize(Module &module);
 
 /// Asks for float arithmetic as it is written, as far as the target has it.

@@ -83,7 +83,7 @@ std::vector<uint32_t> Source::assemble(Api api) const {
                               : R"(OpMemoryModel PhysicalStorageBuffer64 Vulkan
                                    OpEntryPoint GLCompute %main "main")";
   text += "\n" + headerText + commonGlobals.str();
-  if (!isKernel)
+  if (!isKernel && hasSizeConstants)
     for (int axis : {0, 1, 2})
       append(text, formatv("OpDecorate %size{0} SpecId {0}\n"
                            "%size{0} = OpSpecConstant %i32 1",

@@ -21,6 +21,8 @@ struct Source {
   std::vector<uint32_t> assemble(Api api) const;
 
   std::string headerText, globalsText, functionsText, bodyText;
+  /// Whether a shader declares the constants for its workgroup size.
+  bool hasSizeConstants = true;
 };
 
 /// A target with every optional feature that its API can have.

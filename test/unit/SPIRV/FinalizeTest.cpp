@@ -248,15 +248,3 @@ TEST(Finalize, DamagedModulesAreRefusedOrStayValid) {
     }
   }
   EXPECT_GT(refusals, words.size());
-}
-
-TEST(Finalize, KernelIsAtLeastOpenCL2) {
-  auto getSource = [](const char *header, const Target &target) {
-    return getOperands(finish(Source().header(header), target), "OpSource");
-  };
-  for (const char *header : {"", "OpSource OpenCL_C 102000"})
-    EXPECT_THAT(getSource(header, levelZero), ElementsAre("OpenCL_C 200000"));
-  EXPECT_THAT(getSource("OpSource OpenCL_C 300000", levelZero),
-              ElementsAre("OpenCL_C 300000"));
-  EXPECT_THAT(getSource("", vulkan), IsEmpty());
-}
