@@ -248,3 +248,17 @@ TEST(Finalize, DamagedModulesAreRefusedOrStayValid) {
     }
   }
   EXPECT_GT(refusals, words.size());
+}
+
+TEST(Finalize, ShaderWithoutSizeConstantsNeedsAFixedSize) {
+  auto finalize = [](const char *header) {
+    Source source = Source().header(header);
+    source.hasSizeConstants = false;
+    return finish(source, vulkan);
+  };
+  std::string text = finalize("OpExecutionMode %main LocalSize 64 1 1");
+  EXPECT_THAT(getOperands(text, "OpExecutionMode"),
+              ElementsAre(EndsWith("LocalSize 64 1 1")));
+  EXPECT_THAT(text, Not(HasSubstr("WorkgroupSize")));
+  EXPECT_THAT(finalize(""), HasSubstr("needs LocalSize"));
+}
