@@ -4,10 +4,14 @@ A test compiles for what a device reports and runs the bundle there. For a GPU i
 compiler, the suite runs twice: `--record` compiles every test's kernel into a folder and stops
 each test at its first launch, and `--replay` runs from that folder. So a test that needs several
 bundles compiles them all before it launches one.
+
+Drivers take long to build modules, so a test names the few CPU devices that it needs.
+GPUATOMIC_THOROUGH=1 runs it on all of them, with more random kernels and every Intel chip.
 """
 
 import hashlib
 import json
+import os
 import re
 from dataclasses import dataclass, field
 from functools import cache
@@ -18,6 +22,9 @@ from kernels import spell_argument, write_kernel
 from launch import Problem, ToolError, call, launch
 
 VALIDATE = {"GPUATOMIC_VALIDATE": "1"}
+# Intel's runtime builds a module in half the time with these.
+SUBGROUPS_OF_4 = {"CL_CONFIG_CPU_VECTORIZER_MODE": "4"}
+IS_THOROUGH = os.environ.get("GPUATOMIC_THOROUGH") == "1"
 COMPLAINT = re.compile(r"VUID-|Validation (Error|Warning)|SYNC-HAZARD")
 
 
@@ -31,23 +38,26 @@ class Driver:
         return call("atomic-run", *arguments, environment=self.environment).stdout
 
 
-def over_opencl(runtime, **settings):
+def over_opencl(runtime, environment=None, **settings):
     settings = {f"GPUATOMIC_CPU_{name.upper()}": value for name, value in settings.items()}
+    settings |= environment or {}
     return Driver("level-zero", False, {"GPUATOMIC_CPU_RUNTIME": runtime, **VALIDATE, **settings})
 
 
 DRIVERS = {
     "intel": over_opencl("intel"),
+    "intel-by-4": over_opencl("intel", SUBGROUPS_OF_4),
     "pocl": over_opencl("pocl"),
     "intel-reporting-less": over_opencl(
-        "intel", hide="fp16,fp64,int64-atomics,float-atomics,subgroups"
+        "intel", SUBGROUPS_OF_4, hide="fp16,fp64,int64-atomics,float-atomics,subgroups"
     ),
-    "intel-as-iris-xe": over_opencl("intel", profile="iris-xe"),
+    "intel-as-iris-xe": over_opencl("intel", SUBGROUPS_OF_4, profile="iris-xe"),
     "lavapipe": Driver("vulkan", False, VALIDATE),
     "cuda": Driver("cuda", True),
     "vulkan-gpu": Driver("vulkan", True),
     "level-zero-gpu": Driver("level-zero", True),
 }
+CPUS = ["intel", "pocl", "lavapipe"]
 GPUS = [name for name, driver in DRIVERS.items() if driver.is_gpu]
 
 
@@ -61,17 +71,17 @@ def find_device(name):
 
 
 def on(*cpu_devices):
-    """Runs a test on these CPU devices and on every GPU."""
-    return only_on(*cpu_devices, *GPUS)
+    """Runs a test on these CPU devices, or on all in a thorough run, and on every GPU."""
+    return only_on(*(CPUS if IS_THOROUGH else cpu_devices), *GPUS)
 
 
 def only_on(*devices):
     return pytest.mark.parametrize("device", devices, indirect=True)
 
 
-on_every_device = on("intel", "pocl", "lavapipe")
+on_every_device = on(*CPUS)
 # PoCL takes seconds to build a module, so most tests leave it out.
-on_each_api = on("intel", "lavapipe")
+on_each_api = on("intel-by-4", "lavapipe")
 
 
 class Refusal(Exception):

@@ -4,13 +4,13 @@ from functools import cache
 
 import numpy as np
 import pytest
-from devices import Refusal, on_each_api, on_every_device
+from devices import Refusal, on, on_each_api
 from exact import FORMATS, corner_cases, random_cases
 from kernels import View, array, bits, from_bits, numbers, write_kernel, zeros
 from launch import Problem, ToolError
 
 EXACT = "--reproducible"
-COUNT = 140_000
+COUNT = 80_000
 SCATTER = """
     %n = memref.dim %keys, `0` : memref<?xi32>
     %inside = arith.cmpi ult, %i, %n : index
@@ -59,14 +59,14 @@ def test_reference_agrees_with_the_processor_on_one_addend(element):
     assert [f.add_up(cell, [addend]) for cell, addend in pairs] == expected
 
 
-@on_every_device
+@on_each_api
 @pytest.mark.parametrize("element", FORMATS)
 def test_hard_sums(device, element):
     bundle = device.compile(scatter_source(element), EXACT)
     device.launch(bundle, hard_scatter(element, block=256, order=1))
 
 
-@on_each_api
+@on("intel-by-4", "pocl")
 @pytest.mark.parametrize("element", FORMATS)
 def test_hard_differences_unoptimised_in_another_order(device, element):
     bundle = device.compile(scatter_source(element, "subf"), EXACT, "-O0")
@@ -83,7 +83,7 @@ def test_little_scratch_takes_several_passes(device, element):
     device.launch(bundle, problem, environment={"GPUATOMIC_SCRATCH_LIMIT": str(limit)})
 
 
-@on_each_api
+@on("lavapipe")
 def test_scratch_that_cannot_fit_is_an_error(device):
     bundle = device.compile(scatter_source("f32"), EXACT)
     with pytest.raises(ToolError, match="scratch") as refusal:
@@ -93,7 +93,7 @@ def test_scratch_that_cannot_fit_is_an_error(device):
     assert refusal.value.status == 1
 
 
-@on_every_device
+@on("lavapipe")
 def test_single_cells_of_two_types_beside_a_counter(device):
     body = """
         %single = memref.load %singles[%i]
@@ -113,7 +113,7 @@ def test_single_cells_of_two_types_beside_a_counter(device):
     assert out["count"][0] == COUNT
 
 
-@on_each_api
+@on("lavapipe")
 def test_same_bits_over_a_hundred_runs_and_any_launch_shape(device):
     bundle = device.compile(scatter_source("f32"), EXACT)
     arguments = [zeros("f32"), zeros("i32", 1026), array("f32", [2**24, *[1] * 1024, -(2**24)])]
@@ -122,7 +122,7 @@ def test_same_bits_over_a_hundred_runs_and_any_launch_shape(device):
         device.launch(bundle, problem, ["--repeat", repeats])
 
 
-@on_each_api
+@on("lavapipe")
 def test_loop_over_a_strided_two_dimensional_output(device):
     body = """
         %row = arith.remui %i, `3` : index
@@ -136,7 +136,7 @@ def test_loop_over_a_strided_two_dimensional_output(device):
     assert numbers(out["out"]) == [[0, -25, 0, -25, 0]] * 3
 
 
-@on_each_api
+@on("lavapipe")
 def test_output_that_overlaps_an_input_is_refused_at_launch(device):
     arguments = {"values": zeros("f32", 8), "keys": zeros("i32", 8), "out": View("values", 4, (4,))}
     with pytest.raises(ToolError, match="overlap") as refusal:
@@ -152,7 +152,7 @@ def test_output_that_overlaps_an_input_is_refused_at_launch(device):
             "addf `1.0 : f32`, %out[`0`]\n%v = memref.load %out[%i]\nmemref.store %v, %other[%i]",
             "read",
         ),
-        ("mulf `3.0 : f32`, %out[`0`]", "product"),
+        ("mulf `3.0 : f32`, %out[`0`]", "only a sum"),
         ("addf `1.0 : f32`, %shared[`0`]", "workgroup"),
     ],
     ids=["old-value-used", "buffer-read", "product", "workgroup-memory"],

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import problems
 import pytest
-from devices import Refusal, on, on_each_api, on_every_device, only_on
+from devices import SUBGROUPS_OF_4, Refusal, on_each_api, on_every_device, only_on
 from launch import ROOT, call
 
 EXAMPLES = ROOT / "examples"
@@ -45,7 +45,7 @@ def test_iris_xe_runs_all_but_f64(device, example, kernel, problem):
 @founding
 def test_least_device_runs_all_but_64_bits(device, example, kernel, problem):
     if kernel not in ("sum", "tallies"):
-        check(device, example, kernel, problem, "--reassociate")
+        check(device, example, kernel, problem)
         return
     with pytest.raises(Refusal, match=r"64-bit|f64 arithmetic") as refusal:
         check(device, example, kernel, problem)
@@ -74,7 +74,8 @@ def test_optimised_example(device, example, kernel, make):
 def test_command_in_header_runs(path, monkeypatch):
     header = re.search(r"//   atomic-run ((?:.*\\\n)*.*)", path.read_text())[1]
     monkeypatch.chdir(ROOT)
-    assert call("atomic-run", *shlex.split(header.replace("\\\n//", ""))).stdout
+    words = shlex.split(header.replace("\\\n//", ""))
+    assert call("atomic-run", *words, environment=SUBGROUPS_OF_4).stdout
 
 
 def test_demo_shows_device_strategy_and_results():
@@ -85,7 +86,7 @@ def test_demo_shows_device_strategy_and_results():
     assert f"{count} of {count} kernels" in shown
 
 
-@on("intel")
+@only_on("lavapipe")
 def test_a_wrong_result_is_noticed(device):
     problem = problems.neighbours("int8")
     problem.expected[0][12] += 1

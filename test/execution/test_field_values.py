@@ -61,15 +61,20 @@ def test_minimum_and_maximum_of_zeros_and_nan(device, flags):
         for kind, result in (("maximumf", nan), ("minimumf", nan), ("maxnumf", 3), ("minnumf", 1)):
             cases += [(kind, 1, either_nan, 3, result), (kind, 1, 3, either_nan, result)]
     kinds, cells, first, second, results = zip(*cases, strict=True)
-    body = "".join(
-        f"""
-        %{name}{k} = memref.load %{name}[`{k}`]
-        %old_{name}{k} = gpuatomic.modify {kind} %{name}{k}, %cells[`{k}`]"""
-        for k, kind in enumerate(kinds)
-        for name in ("first", "second")
-    )
-    columns = {"cells": cells, "first": first, "second": second}
-    out = device.run(body, {n: array("f32", column) for n, column in columns.items()}, flags=flags)
+    names = sorted(set(kinds))
+    body = """
+        %kind = memref.load %kinds[%i]
+        scf.for %k = `0` to `2` step `1` {
+          %v = memref.load %operands[%k, %i]"""
+    for number, kind in enumerate(names):
+        body += f"""
+          %is_{kind} = arith.cmpi eq, %kind, `{number} : i32` : i32
+          scf.if %is_{kind} {{
+            %old = gpuatomic.modify {kind} %v, %cells[%i]
+          }}"""
+    arguments = {"cells": array("f32", cells), "operands": array("f32", [first, second])}
+    arguments["kinds"] = array("i32", [names.index(kind) for kind in kinds])
+    out = device.run(body + "\n}", arguments, block=len(cases), flags=flags)
     # The text of a float tells the zeros apart, and is the same for every NaN.
     assert list(map(str, out["cells"])) == list(map(str, array("f32", results)))
 
@@ -222,14 +227,12 @@ def test_many_adds_lose_none(device, flags):
 
 @on_each_api
 def test_contended_minimum(device):
-    sizes = (1, 64, 1024, 65536)
     body = """
         %number = arith.index_cast %i : index to i32
-        %v = arith.sitofp %number : i32 to f32"""
-    for n in sizes:
-        body += f"""
-        %cell{n} = arith.remui %i, `{n}` : index
-        %old{n} = gpuatomic.modify minnumf %v, %of{n}[%cell{n}]"""
-    out = device.run(body, {f"of{n}": array("f32", [np.inf] * n) for n in sizes}, 2**14, 256)
-    for n in sizes:
-        assert numbers(out[f"of{n}"]) == list(range(n))
+        %v = arith.sitofp %number : i32 to f32
+        %n = memref.dim %cells, `0` : memref<?xf32>
+        %cell = arith.remui %i, %n : index
+        %old = gpuatomic.modify minnumf %v, %cells[%cell]"""
+    for n in (1, 64, 1024, 65536):
+        out = device.run(body, {"cells": array("f32", [np.inf] * n)}, 2**14, 256)
+        assert numbers(out["cells"]) == list(range(n))

@@ -1,10 +1,11 @@
 """Intel's GPU compiler builds our SPIR-V, which needs no GPU. Nothing here is run."""
 
 import shutil
+from itertools import cycle, product
 from pathlib import Path
 
 import pytest
-from devices import Refusal
+from devices import IS_THOROUGH, Refusal
 from launch import ROOT, call
 
 CHIPS = {"intel-xe-lp": "tgllp", "intel-xe-hpg": "acm-g10", "intel-xe-hpc": "pvc"}
@@ -13,7 +14,11 @@ WHOLE_KERNELS = ["cloud-in-cell", "finite-element", "k-means", "compaction"]
 BENCHMARKS = ["sum_f32", "histogram", "scatter_f32", "rows_f16", "rows_bf16", "rows_f32"]
 RELAXED = ["--reassociate", "--assume-relaxed"]
 
-on_each_chip = pytest.mark.parametrize("target", CHIPS)
+
+def on_some_chip(name, values):
+    """Deals the values out among the chips. In a thorough run, each gets them all."""
+    pairs = product(values, CHIPS) if IS_THOROUGH else zip(values, cycle(CHIPS))
+    return pytest.mark.parametrize((name, "target"), list(pairs))
 
 
 @pytest.fixture
@@ -28,7 +33,7 @@ def build(store, target, tmp_path):
     return compile_for_chip
 
 
-@on_each_chip
+@pytest.mark.parametrize("target", CHIPS)
 @pytest.mark.parametrize("example", FOUNDING)
 def test_founding_example_builds(build, target, example):
     source = ROOT / "examples" / f"{example}.mlir"
@@ -41,18 +46,16 @@ def test_founding_example_builds(build, target, example):
     build(source, "--kernel", "gather_flux")
 
 
-@on_each_chip
-@pytest.mark.parametrize("example", ["half-accumulate", *WHOLE_KERNELS])
+@on_some_chip("example", ["half-accumulate", *WHOLE_KERNELS])
 def test_optimised_example_builds(build, example):
     build(ROOT / "examples" / f"{example}.mlir", *RELAXED)
 
 
-@on_each_chip
-@pytest.mark.parametrize("kernel", BENCHMARKS)
+@on_some_chip("kernel", BENCHMARKS)
 def test_optimised_benchmark_builds(build, kernel):
     build(ROOT / "bench" / "kernels" / f"{kernel.split('_')[0]}.mlir", "--kernel", kernel, *RELAXED)
 
 
-@on_each_chip
-def test_exact_sum_builds(build):
-    build(ROOT / "bench" / "kernels" / "scatter.mlir", "--kernel", "scatter_f32", "--reproducible")
+@on_some_chip("kernel", ["scatter_f32"])
+def test_exact_sum_builds(build, kernel):
+    build(ROOT / "bench" / "kernels" / "scatter.mlir", "--kernel", kernel, "--reproducible")

@@ -1,12 +1,12 @@
 """Everything around the atomics works too: views, attributions, helpers and upstream's dialects."""
 
 import numpy as np
-from devices import on_each_api, on_every_device
+from devices import on_each_api
 from kernels import array, numbers, zeros
 from problems import small_integers
 
 
-@on_every_device
+@on_each_api
 def test_dynamic_shapes_strides_and_subviews(device):
     strided = "memref<?x?xi32, strided<[?, ?], offset: ?>>"
     line = "memref<?xi32, strided<[?], offset: ?>>"
@@ -45,7 +45,7 @@ def test_reshaped_views_and_rank_zero(device):
     assert out["cell"] == 12
 
 
-@on_every_device
+@on_each_api
 def test_ids_and_sizes_in_three_dimensions(device):
     names = ["thread_id", "block_id", "block_dim", "grid_dim"]
     body = "%x = gpu.global_id x\n%y = gpu.global_id y\n%z = gpu.global_id z"
@@ -63,7 +63,7 @@ def test_ids_and_sizes_in_three_dimensions(device):
             assert (got == expected).all()
 
 
-@on_every_device
+@on_each_api
 def test_workgroup_histogram_with_private_and_narrow_arrays(device):
     body = """
         scf.if %is_first {
@@ -125,7 +125,7 @@ def test_globals_and_alloca(device):
     assert numbers(out["totals"]) == [4 + 9 + 25 + 49] * 8
 
 
-@on_every_device
+@on_each_api
 def test_helpers_inlined_or_not(device):
     helpers = """
         func.func private @split(%n: index) -> (index, i32) attributes {no_inline} {
@@ -153,7 +153,7 @@ def test_helpers_inlined_or_not(device):
     assert numbers(out["table"]) == [[0, 2 * sum(range(30))]] * 3
 
 
-@on_every_device
+@on_each_api
 def test_scalars_of_every_type_past_the_push_constant_limit(device):
     scalars = [np.int8(-5), np.int16(-300), np.int32(-70_000), np.int64(-(2**40))]
     scalars += [np.float16(1.5), np.float32(-0.25), np.float64(2.0**-40)]
@@ -198,7 +198,7 @@ def test_affine_index_and_switch(device):
     assert numbers(device.run(body, {"out": expected * 0}, 2, 30)["out"]) == numbers(expected)
 
 
-@on_every_device
+@on_each_api
 def test_math(device):
     functions = {
         "sqrt": np.sqrt,
@@ -271,7 +271,7 @@ def test_pointers(device):
     assert numbers(out["halves"]) == numbers(2 * out["floats"]) == [34, 33, 33]
 
 
-@on_every_device
+@on_each_api
 def test_upstream_atomics_and_update(device):
     body = """
         %v = memref.load %values[%i]

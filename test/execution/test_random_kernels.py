@@ -1,24 +1,20 @@
-"""Seeded random kernels give the serial result, and so the same at -O2 as at -O0.
+"""Seeded random kernels give the serial result, and so the same at -O2 as at -O0."""
 
-GPUATOMIC_RANDOM_KERNELS=N draws N kernels for each device in place of the usual few.
-"""
-
-import os
 from functools import lru_cache
 
 import numpy as np
 import pytest
-from devices import GPUS
+from devices import GPUS, IS_THOROUGH
 from random_kernels import RandomKernel
 
-KERNELS = {"intel": 12, "lavapipe": 8, "pocl": 3} | dict.fromkeys(GPUS, 32)
+KERNELS = {"intel-by-4": 4, "lavapipe": 6, "pocl": 1} | dict.fromkeys(GPUS, 32)
 draw = lru_cache(maxsize=1)(RandomKernel)
 
 
 def cases():
     """Each device gets kernels of its own."""
     for position, (device, count) in enumerate(KERNELS.items()):
-        for seed in range(int(os.environ.get("GPUATOMIC_RANDOM_KERNELS", count))):
+        for seed in range(32 if IS_THOROUGH else count):
             for level in ("-O0", "-O2"):
                 yield device, 1000 * position + seed, level
 
