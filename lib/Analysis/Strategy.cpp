@@ -266,11 +266,13 @@ Strategy Chooser::chooseForFloat() const {
   // The instruction ignores NaN and takes the two zeros as equal.
   bool ignoresNaN = is(Kind::MinNumF) || is(Kind::MaxNumF);
   Instruction minMax = getInstruction(InstructionKind::MinMax, type);
-  if (ignoresNaN && target.has(minMax))
+  if (ignoresNaN && target.has(minMax) && target.keepsSubnormals.count(type))
     return use(minMax);
 
-  std::string why =
-      ignoresNaN ? lacks(minMax.getName()) : "no instruction passes a NaN on";
+  std::string why = "no instruction passes a NaN on";
+  if (ignoresNaN)
+    why = target.has(minMax) ? minMax.getName() + " may flush subnormals"
+                             : lacks(minMax.getName());
   bool hasInteger =
       getBits() == 32 || (getBits() == 64 && target.has(getInt64()));
   if (hasInteger && (ignoresNaN || request.noNaNs))

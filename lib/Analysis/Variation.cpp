@@ -150,6 +150,11 @@ Step Progression::computeStep(Value value) {
   return isa<arith::DivUIOp, arith::DivSIOp>(op) ? Step::Zero : Step::Unknown;
 }
 
+bool Progression::isShared(AccessOp op) {
+  auto stays = [&](Value value) { return getStep(value) == Step::Zero; };
+  return stays(op.getBase()) && llvm::all_of(op.getIndices(), stays);
+}
+
 bool Progression::isContiguous(AccessOp op) {
   auto memref = dyn_cast<MemRefType>(op.getBase().getType());
   if (!memref || memref.getRank() == 0 || !memref.isLastDimUnitStride())

@@ -44,6 +44,8 @@ public:
   Step getStep(mlir::Value value);
   /// Tells whether neighbours mostly reach adjacent cells.
   bool isContiguous(AccessOp op);
+  /// Tells whether neighbours mostly reach the same cell.
+  bool isShared(AccessOp op);
 
 private:
   Step computeStep(mlir::Value value);

@@ -2,16 +2,17 @@ gpuatomic_add_mlir_library(GPUAtomicCompiler
   CompileMLIR.cpp
   Compiler.cpp
   LLVM/Atomics.cpp
-  LLVM/CastPairs.cpp
   LLVM/CompileLLVM.cpp
   LLVM/Externals.cpp
   LLVM/Input.cpp
   LLVM/Kernels.cpp
   LLVM/NarrowFloats.cpp
   LLVM/Recovery.cpp
+  LLVM/SPIR.cpp
   LLVM/SPIRV.cpp
   LLVM/Stubs.cpp
   LLVM/Words.cpp
+  LLVM/Workarounds.cpp
   MLIRInput.cpp
   Manifest.cpp
   NVPTX.cpp

@@ -1,5 +1,6 @@
 //===- CompileMLIR.cpp - The road from MLIR kernels -----------------------===//
 
+#include "Compiler/LLVM/SPIR.h"
 #include "Compiler/MLIRInput.h"
 #include "Compiler/Manifest.h"
 #include "Compiler/NVPTX.h"
@@ -16,9 +17,6 @@ using namespace gpuatomic;
 
 static FailureOr<std::string> lowerToSPIRV(Session &session, ModuleOp module,
                                            Bundle bundle) {
-  if (session.options.emit == OutputKind::LLVM)
-    return session.emitError() << "--emit llvm needs LLVM IR as input, or an "
-                                  "NVIDIA target";
   if (failed(session.run(module, [](OpPassManager &pm) {
         buildSPIRVPipeline(pm, {/*placeholders=*/true});
       })))
@@ -104,5 +102,7 @@ FailureOr<std::string> gpuatomic::compileMLIR(Session &session) {
   bundle.kernels = std::move(*described);
   if (session.target.api == Api::CUDA)
     return lowerToPTX(session, *module, kernels, std::move(bundle));
+  if (options.emit == OutputKind::LLVM)
+    return exportSPIR(session, *module, kernels);
   return lowerToSPIRV(session, *module, std::move(bundle));
 }

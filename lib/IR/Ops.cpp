@@ -23,6 +23,18 @@ static void printLocation(OpAsmPrinter &printer, Operation *, Value base,
     printer << '[' << indices << ']';
 }
 
+template <typename AttrT>
+static ParseResult parseKeyword(OpAsmParser &parser, AttrT &attr) {
+  attr = dyn_cast_or_null<AttrT>(AttrT::parse(parser, Type()));
+  return success(attr != nullptr);
+}
+
+/// The attribute's own printer would put a space first.
+template <typename AttrT>
+static void printKeyword(OpAsmPrinter &printer, Operation *, AttrT attr) {
+  printer << stringifyEnum(attr.getValue());
+}
+
 #include "gpuatomic/IR/Interfaces.cpp.inc"
 
 #define GET_OP_CLASSES

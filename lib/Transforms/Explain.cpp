@@ -67,7 +67,9 @@ SmallVector<std::string> Explainer::listRewrites(ModifyOp op) {
     if (table != variant.tables.end())
       done.insert(describeTable(*table));
     else if (variant.adjacent)
-      done.insert("neighbouring threads share vector atomics");
+      done.insert(acrossThreads.isContiguous(op)
+                      ? "neighbouring threads share vector atomics"
+                      : "neighbouring threads share one atomic");
   }
   if (loops.findLoop(op, target))
     done.insert("the loop accumulates in a register");
@@ -119,11 +121,15 @@ Explanation Explainer::describe(Operation *op) {
               << stringifyEnum(request.spaces.summarize());
   explanation.strategy = getMethodName(request, strategy.method);
 
-  std::string why = "Chosen because " + strategy.reason;
+  std::string why =
+      strategy.isSupported()
+          ? "Chosen because " + strategy.reason
+          : "It needs " + strategy.reason + ", which " + target.name + " lacks";
   if (strategy.expansion == Expansion::TestSpace)
     why += "; the space is tested at run time";
   auto modify = dyn_cast<ModifyOp>(op);
-  bool isShared = modify && strategy.method != Method::Plain;
+  bool isShared =
+      modify && strategy.isSupported() && strategy.method != Method::Plain;
   if (isShared && modify.getReproducible()) {
     explanation.strategy = "exact sum";
     why = "Each addend goes to integer limbs, and each cell is rounded once";

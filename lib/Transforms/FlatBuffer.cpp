@@ -13,7 +13,9 @@ FlatBuffer::FlatBuffer(Emitter &emit, Value buffer) : buffer(buffer) {
   strides = getValueOrCreateConstantIndexOp(emit.builder, emit.loc,
                                             layout.getConstifiedMixedStrides());
   Value length = emit.index(1), hasCells = length;
-  for (auto [size, stride] : llvm::zip(layout.getSizes(), strides)) {
+  SmallVector<Value> sizes = getValueOrCreateConstantIndexOp(
+      emit.builder, emit.loc, layout.getConstifiedMixedSizes());
+  for (auto [size, stride] : llvm::zip(sizes, strides)) {
     length = emit.add(length, emit.mul(emit.sub(size, 1), stride));
     hasCells = emit.min(hasCells, size);
   }

@@ -57,7 +57,7 @@ static int run(const Flags &flags) {
     return reportError(tool, target.takeError());
   if (flags.shared.hasAtomics())
     if (llvm::Error error = target->replaceAtomics(flags.shared.atomics))
-      return reportError(tool, std::move(error));
+      return reportError(tool, addContext("--atomics", std::move(error)));
   llvm::Expected<std::string> bytes = readFile(flags.input);
   if (!bytes)
     return reportError(tool, bytes.takeError());

@@ -31,7 +31,8 @@ def GPUAtomic_InSpaceOp : GPUAtomic_Op<"in_space", [Pure]> {
   }];
   let arguments = (ins GPUAtomic_SpaceAttr:$space, GPUAtomic_Base:$base);
   let results = (outs I1:$result);
-  let assemblyFormat = "$space $base attr-dict `:` type($base)";
+  let assemblyFormat =
+      "custom<Keyword>($space) $base attr-dict `:` type($base)";
   let hasFolder = 1;
   let hasVerifier = 1;
 }

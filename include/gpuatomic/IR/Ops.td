@@ -35,9 +35,14 @@ class GPUAtomic_AccessOp<string mnemonic, list<Trait> traits = []>
     DefaultValuedAttr<GPUAtomic_ViewAttr, "::gpuatomic::View::Element">:$view,
     UnitAttr:$aligned);
   string locationFormat = " custom<Location>($base, $indices) ";
-  string orderFormat = "`scope` `(` $scope `)` | `order` `(` $order `)`";
-  string loweringFormat =
-      "| `space` `(` $space `)` | `view` `(` $view `)` | `aligned` $aligned";
+  string orderFormat = [{
+    `scope` `(` custom<Keyword>($scope) `)`
+    | `order` `(` custom<Keyword>($order) `)`
+  }];
+  string loweringFormat = [{
+    | `space` `(` custom<Keyword>($space) `)`
+    | `view` `(` custom<Keyword>($view) `)` | `aligned` $aligned
+  }];
   let hasVerifier = 1;
 }
 
@@ -82,9 +87,10 @@ def GPUAtomic_ModifyOp : GPUAtomic_AccessOp<"modify", [
                            "::gpuatomic::Subnormals::MayFlush">:$subnormals,
          UnitAttr:$reproducible));
   let results = (outs GPUAtomic_Value:$result);
-  let assemblyFormat = "$kind $value `,`" # locationFormat # "oilist(" #
+  let assemblyFormat = "custom<Keyword>($kind) $value `,`" # locationFormat # "oilist(" #
     orderFormat # [{
-      | `fastmath` `` $fastmath | `subnormals` `(` $subnormals `)`
+      | `fastmath` `` $fastmath
+      | `subnormals` `(` custom<Keyword>($subnormals) `)`
       | `reproducible` $reproducible
     }] # loweringFormat # ") attr-dict `:` type($value) `,` type($base)";
   let builders = [OpBuilder<(ins "Kind":$kind, "::mlir::Value":$value,
@@ -118,7 +124,8 @@ def GPUAtomic_CompareExchangeOp : GPUAtomic_AccessOp<"compare_exchange", [
     (ins OptionalAttr<GPUAtomic_OrderAttr>:$failure));
   let results = (outs GPUAtomic_Value:$old, I1:$succeeded);
   let assemblyFormat = "$expected `,` $desired `,`" # locationFormat #
-    "oilist(" # orderFormat # "| `failure` `(` $failure `)`" # loweringFormat #
+    "oilist(" # orderFormat #
+    "| `failure` `(` custom<Keyword>($failure) `)`" # loweringFormat #
     ") attr-dict `:` type($expected) `,` type($base)";
   let builders = [OpBuilder<(ins "::mlir::Value":$expected,
                                  "::mlir::Value":$desired,
@@ -221,7 +228,8 @@ def GPUAtomic_FenceOp : GPUAtomic_Op<"fence", [
     GPUAtomic_ScopeClause:$scope,
     DefaultValuedAttr<GPUAtomic_OrderAttr, "::gpuatomic::Order::Relaxed">:$order);
   let assemblyFormat = [{
-    oilist(`scope` `(` $scope `)` | `order` `(` $order `)`) attr-dict
+    oilist(`scope` `(` custom<Keyword>($scope) `)`
+          | `order` `(` custom<Keyword>($order) `)`) attr-dict
   }];
   let hasCanonicalizeMethod = 1;
 }

@@ -10,6 +10,7 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -211,6 +212,27 @@ static LogicalResult spellBitCount(Speller &spell, Operation *op) {
   return replace(spell, count);
 }
 
+static LogicalResult spellExp2(Speller &spell, math::Exp2Op op) {
+  Type type = spell.operands[0].getType();
+  Emitter emit(spell.rewriter, op.getLoc());
+  Attribute two = FloatAttr::get(getElementTypeOrSelf(type), 2.0);
+  if (auto vector = dyn_cast<VectorType>(type))
+    two = SplatElementsAttr::get(vector, two);
+  Value base = emit.constant(cast<TypedAttr>(two));
+  if (spell.isShader)
+    return replace(spell,
+                   spell.create<spirv::GLPowOp>(base, spell.operands[0]));
+  return replace(spell, spell.create<spirv::CLPowOp>(base, spell.operands[0]));
+}
+
+static LogicalResult spellTrunc(Speller &spell, math::TruncOp op) {
+  Value magnitude =
+      spell.create<math::FloorOp>(spell.create<math::AbsFOp>(op.getOperand()));
+  spell.rewriter.replaceOpWithNewOp<math::CopySignOp>(op, magnitude,
+                                                      op.getOperand());
+  return success();
+}
+
 void gpuatomic::populateKernelPatterns(const SPIRVTypeConverter &converter,
                                        RewritePatternSet &patterns,
                                        bool synchronizes) {
@@ -244,6 +266,17 @@ void gpuatomic::populateKernelPatterns(const SPIRVTypeConverter &converter,
       converter, patterns, [=](Speller &spell, auto op) {
         return spellPlainAccess(spell, op, synchronizes);
       });
+
+  addSpelling<math::Exp2Op>(converter, patterns, spellExp2);
+  addSpelling<math::TruncOp>(converter, patterns, spellTrunc);
+  // A last resort, for the flavour that has no instruction.
+  populateMathPolynomialApproximationPatterns(
+      patterns,
+      [](StringRef name) {
+        return llvm::is_contained({"math.atan2", "math.cbrt", "math.erf"},
+                                  name);
+      },
+      /*benefit=*/0);
 
   addSpelling<gpu::BlockDimOp>(converter, patterns, spellBlockSize);
   addSpelling<gpu::GlobalIdOp>(converter, patterns, spellGlobalId);

@@ -62,6 +62,10 @@ private:
 
   void jamOp(Operation *op);
   void jamIf(scf::IfOp op);
+  void jamFor(scf::ForOp loop);
+  bool jamModify(ModifyOp op);
+  bool jamConditionalModify(scf::IfOp branch);
+  SmallVector<Value> combineCopies(ModifyOp op, Value condition);
   Value holdsInAll(Value condition);
   Operation *cloneFor(Operation *op, unsigned copy);
   void runOneByOne(Operation *first, Operation *end);
@@ -96,7 +100,7 @@ Value Jammer::getDynamic(Value value, Value copy, IRMapping &mapping) {
   if (getShape(value) == Shape::Linear) {
     result =
         emit.add(result, emit.resize(emit.mul(copy, step), value.getType()));
-  } else if (getShape(value) == Shape::Varying && isPureFunction(op)) {
+  } else if (getShape(value) == Shape::Varying && op && isPureFunction(op)) {
     // Computing it again spares the fast path from keeping every copy.
     for (Value operand : op->getOperands())
       getDynamic(operand, copy, mapping);
@@ -261,6 +265,8 @@ void Jammer::jamIf(scf::IfOp op) {
     return Emitter::Values();
   };
   bool isSame = areSame(op.getCondition());
+  if (!isSame && jamConditionalModify(op))
+    return;
   emit.ifElse(
       isSame ? get(op.getCondition()) : holdsInAll(op.getCondition()),
       [&] { return jamBranch(op.thenBlock()); },
@@ -273,10 +279,134 @@ void Jammer::jamIf(scf::IfOp op) {
 }
 
 //===----------------------------------------------------------------------===//
+// Copies that share an address
+//===----------------------------------------------------------------------===//
+
+/// One atomic for the copies where `condition` holds, or for all if it is null.
+/// Gives each copy's old value, if that is used.
+SmallVector<Value> Jammer::combineCopies(ModifyOp op, Value condition) {
+  Kind kind = *getCombiningKind(op.getKind());
+  Value identity = buildIdentity(emit, kind, op.getType());
+  Value any = emit.boolean(!condition);
+  SmallVector<Value> totals;
+  for (unsigned copy = 0; copy < width; ++copy) {
+    Value operand = get(op.getValue(), copy);
+    if (condition) {
+      operand = emit.select(get(condition, copy), operand, identity);
+      any = emit.bitOr(any, get(condition, copy));
+    }
+    totals.push_back(
+        copy == 0 ? operand : buildCombine(emit, kind, totals.back(), operand));
+  }
+  auto issue = [&]() -> Emitter::Values {
+    auto shared = cast<ModifyOp>(cloneFor(op, 0));
+    shared.getValueMutable().assign(totals.back());
+    return {shared};
+  };
+  if (op.use_empty()) {
+    emit.ifThen(any, issue);
+    return {};
+  }
+  SmallVector<Value> olds = {
+      emit.ifElse(any, issue, [&] { return Emitter::Values{identity}; })[0]};
+  for (Value before : ArrayRef(totals).drop_back())
+    olds.push_back(buildCombine(emit, op.getKind(), olds.front(), before));
+  return olds;
+}
+
+bool gpuatomic::canCombineCopies(ModifyOp op, const Target &target) {
+  return getCombiningObstacle(op, target).empty() &&
+         getStorageBits(op.getType()) >= 32;
+}
+
+bool Jammer::jamModify(ModifyOp op) {
+  if (!canCombineCopies(op, target) || !areSame(op.getBase()))
+    return false;
+  if (areSame(op.getIndices())) {
+    set(op, Shape::Varying, combineCopies(op, nullptr));
+    return true;
+  }
+  // A 64-bit integer atomic is dear enough to pay for comparing addresses.
+  if (step != 1 || !op.use_empty() || !op.getType().isInteger(64))
+    return false;
+  Value equal = emit.boolean(true);
+  for (Value index : op.getIndices())
+    for (unsigned copy = 1; copy < width; ++copy)
+      equal = emit.bitAnd(equal, emit.eq(get(index), get(index, copy)));
+  emit.ifElse(
+      equal, [&] { return Emitter::Values(combineCopies(op, nullptr)); },
+      [&] {
+        runOneByOne(op, op->getNextNode());
+        return Emitter::Values();
+      });
+  return true;
+}
+
+/// Takes the atomic with which a branch starts, such as the one that claims a
+/// place in an output, out of the branch.
+bool Jammer::jamConditionalModify(scf::IfOp branch) {
+  Block::iterator first = branch.thenBlock()->begin();
+  auto isBefore = [](Operation &op) {
+    return isPure(&op) && isPureFunction(&op);
+  };
+  auto op = dyn_cast<ModifyOp>(
+      *std::find_if_not(first, branch.thenBlock()->end(), isBefore));
+  if (!op || !canCombineCopies(op, target))
+    return false;
+  for (Operation &before : llvm::make_range(first, op->getIterator()))
+    jamOp(&before);
+  if (!areSame(op->getOperands().drop_front()))
+    return false;
+
+  SmallVector<Value> olds = combineCopies(op, branch.getCondition());
+  for (unsigned copy = 0; copy < width; ++copy) {
+    auto rest = cast<scf::IfOp>(cloneFor(branch, copy));
+    ModifyOp done = *rest.thenBlock()->getOps<ModifyOp>().begin();
+    if (!olds.empty())
+      done.getResult().replaceAllUsesWith(olds[copy]);
+    done.erase();
+  }
+  return true;
+}
+
+//===----------------------------------------------------------------------===//
 // The walk
 //===----------------------------------------------------------------------===//
 
+/// One loop carries the state of every copy. Nothing in it is speculated, for a
+/// test would have to hand that state on from both of its branches.
+void Jammer::jamFor(scf::ForOp loop) {
+  auto flatten = [&](ValueRange values) {
+    Emitter::Values all;
+    for (Value value : values)
+      for (unsigned copy = 0; copy < width; ++copy)
+        all.push_back(get(value, copy));
+    return all;
+  };
+  auto unflatten = [&](ValueRange values, Emitter::Values all) {
+    for (auto [i, value] : llvm::enumerate(values))
+      set(value, Shape::Varying, ArrayRef(all).slice(i * width, width));
+  };
+  auto buildBody = [&](Value counter, ValueRange state) {
+    set(loop.getInductionVar(), Shape::Same, counter);
+    unflatten(loop.getRegionIterArgs(), state);
+    for (Operation &op : loop.getBody()->without_terminator())
+      jamOp(&op);
+    return flatten(loop.getYieldedValues());
+  };
+  unflatten(loop.getResults(),
+            emit.forEach(get(loop.getLowerBound()), get(loop.getUpperBound()),
+                         get(loop.getStep()), flatten(loop.getInitArgs()),
+                         buildBody));
+}
+
 void Jammer::jamOp(Operation *op) {
+  auto loop = dyn_cast<scf::ForOp>(op);
+  if (loop && !loop.getUnsignedCmp() &&
+      areSame(op->getOperands().take_front(3)))
+    return jamFor(loop);
+  if (auto modify = dyn_cast<ModifyOp>(op); modify && jamModify(modify))
+    return;
   auto branch = dyn_cast<scf::IfOp>(op);
   if (branch && branch.getNumResults() == 0)
     return jamIf(branch);

@@ -4,7 +4,7 @@
 #define GPUATOMIC_LIB_TRANSFORMS_CONTENTION_JAM_H
 
 #include "Transforms/Emitter.h"
-#include "gpuatomic/Target/Target.h"
+#include "gpuatomic/IR/Ops.h"
 
 namespace gpuatomic {
 
@@ -17,6 +17,10 @@ namespace gpuatomic {
 /// is tested at run time. Where a test fails, the copies run one by one.
 void jam(Emitter &emit, mlir::Block &body, mlir::Value first, int64_t step,
          unsigned width, const Target &target);
+
+/// Tells whether copies of `op` that share an address become one atomic. Narrow
+/// types are left to the tables, which gather them in 32 bits.
+bool canCombineCopies(ModifyOp op, const Target &target);
 
 } // namespace gpuatomic
 

@@ -7,6 +7,7 @@
 #include "Transforms/Contention/VariantPlan.h"
 
 #include "Analysis/Variation.h"
+#include "Transforms/Contention/Jam.h"
 #include "Transforms/Contention/Partial.h"
 #include "Transforms/Launch.h"
 #include "Transforms/PassDetail.h"
@@ -25,6 +26,10 @@ constexpr uint64_t minLoopingThreads = 1 << 12;
 /// More would leave too few workgroups on a multiprocessor.
 constexpr uint64_t maxTableBytes = 48 << 10;
 constexpr unsigned minCapacity = 64;
+constexpr unsigned minWidth = 4;
+/// The threads that one workgroup gets through in the time that it takes the
+/// others to give it a turn at a contended compare-exchange.
+constexpr uint64_t threadsPerTurn = 1 << 15;
 constexpr unsigned residentThreads = 2048;
 /// A longer body hides its own latency, and would run out of registers.
 constexpr unsigned maxJammedOps = 150;
@@ -39,17 +44,21 @@ public:
 
 private:
   /// Gives `form` to the accumulators that `wants` it, and slots to the fixed.
-  std::optional<VariantPlan> planTables(Form form,
-                                        function_ref<bool(Addressing)> wants);
+  std::optional<VariantPlan>
+  planTables(Form form, function_ref<bool(const Accumulator &)> wants);
   void planThreads(VariantPlan &plan);
-  /// The width of the vector atomics if every atomic that `plan` leaves on
-  /// global memory can be one, 1 if it leaves none, and else 0.
+  void planWorkgroups(VariantPlan &plan, Expr wanted);
+  /// Tells whether neighbours in lockstep would make one atomic of `op`.
+  bool isShared(ModifyOp op);
+  /// How many neighbours can share each atomic that `plan` leaves on global
+  /// memory: 1 if it leaves none, and 0 if one of them cannot be shared.
   unsigned getRemainingWidth(const VariantPlan &plan);
-  void requireAlignedRows(VariantPlan &plan);
+  void requireEvenGroups(VariantPlan &plan);
 
   gpu::GPUFuncOp kernel;
   const KernelAccumulation &accumulation;
   const Target &target;
+  Progression progression;
   bool hasLoops = false, isLinear = true, canJam;
 };
 } // namespace
@@ -70,12 +79,25 @@ Planner::Planner(gpu::GPUFuncOp kernel, const KernelAccumulation &accumulation,
           gpu::Dimension::x;
   });
   // Threads in lockstep would share one thread's private memory.
-  canJam = accumulation.hasIndependentThreads() && !hasLoops &&
-           !hasPrivateMemory && size <= maxJammedOps;
+  canJam = accumulation.hasIndependentThreads() && !hasPrivateMemory &&
+           size <= maxJammedOps;
+  // A thread with a loop has work enough, unless lockstep saves atomics.
+  if (hasLoops)
+    canJam = llvm::all_of(collect<ModifyOp>(kernel),
+                          [&](ModifyOp op) { return isShared(op); }) &&
+             getRemainingWidth({}) > 1 &&
+             llvm::none_of(accumulation.getAccumulators(),
+                           [](const Accumulator &buffer) {
+                             return buffer.addressing == Addressing::Fixed;
+                           });
+}
+
+bool Planner::isShared(ModifyOp op) {
+  return canJam && canCombineCopies(op, target) && progression.isShared(op);
 }
 
 std::optional<VariantPlan>
-Planner::planTables(Form form, function_ref<bool(Addressing)> wants) {
+Planner::planTables(Form form, function_ref<bool(const Accumulator &)> wants) {
   VariantPlan plan;
   auto getValueBytes = [](const Accumulator &accumulator) {
     ModifyOp op = accumulator.ops.front();
@@ -93,7 +115,7 @@ Planner::planTables(Form form, function_ref<bool(Addressing)> wants) {
       unsigned slots = accumulator.ops.size();
       plan.tables.push_back({&accumulator, Form::Slots, slots});
       free -= llvm::alignTo(slots * getValueBytes(accumulator), 16);
-    } else if (wants(accumulator.addressing)) {
+    } else if (wants(accumulator)) {
       plan.tables.push_back({&accumulator, form, 0});
       shares += getShare(accumulator);
     }
@@ -123,7 +145,6 @@ Planner::planTables(Form form, function_ref<bool(Addressing)> wants) {
 
 unsigned Planner::getRemainingWidth(const VariantPlan &plan) {
   unsigned width = 1;
-  Progression progression;
   for (auto access : collect<AccessOp>(kernel)) {
     auto op = dyn_cast<ModifyOp>(*access);
     const Accumulator *accumulator =
@@ -135,12 +156,38 @@ unsigned Planner::getRemainingWidth(const VariantPlan &plan) {
     if (isa<UpdateOp>(*access) ||
         (table != plan.tables.end() && table->form != Form::Cache))
       continue;
-    if (!op || !progression.isContiguous(op) ||
-        getPackingWidth(op, target) == 1)
+    if (op && isShared(op))
+      width = std::max(
+          width, Invariance::acrossLaunch().holdsForAddress(op) ? 8 : minWidth);
+    else if (op && progression.isContiguous(op) &&
+             getPackingWidth(op, target) > 1)
+      width = std::max(width, getPackingWidth(op, target));
+    else
       return 0;
-    width = std::max(width, getPackingWidth(op, target));
   }
   return width;
+}
+
+static Strategy getStrategy(const TablePlan &table, Space space,
+                            const Target &target) {
+  Request request = Request::of(table.accumulator->ops.front());
+  request.spaces = space;
+  if (space == Space::Workgroup)
+    request.type = Partial::getType(request.type);
+  return chooseStrategy(request, target);
+}
+
+void Planner::planWorkgroups(VariantPlan &plan, Expr wanted) {
+  plan.workgroups = std::move(wanted);
+  // All workgroups flush at once, and in a loop they then take turns.
+  if (llvm::any_of(plan.tables,
+                   [&](const TablePlan &table) {
+                     return table.form != Form::Cache &&
+                            getStrategy(table, Space::Global, target).retries();
+                   }) &&
+      !target.isCPU && !hasLoops)
+    plan.workgroups =
+        minimum(plan.workgroups, ceilDiv(threads(), threadsPerTurn));
 }
 
 void Planner::planThreads(VariantPlan &plan) {
@@ -152,8 +199,7 @@ void Planner::planThreads(VariantPlan &plan) {
                 fact(Expr::Op::Block, 2);
     Expr resident =
         target.isCPU ? 2 : minimum(ceilDiv(residentThreads, size), 8);
-    plan.workgroups = minimum(threads() / size, units * resident);
-    return;
+    return planWorkgroups(plan, minimum(threads() / size, units * resident));
   }
 
   plan.isLinear = isLinear;
@@ -162,22 +208,42 @@ void Planner::planThreads(VariantPlan &plan) {
   if (canJam) {
     unsigned remaining = getRemainingWidth(plan);
     plan.adjacent = remaining > 0;
-    plan.width = std::max(remaining, 4u);
+    // Where a table's atomic is dear, more copies can share one.
+    bool isDear =
+        remaining == 1 &&
+        llvm::any_of(plan.tables, [&](const TablePlan &table) {
+          return table.form == Form::Copy &&
+                 table.accumulator->kind == Kind::AddI &&
+                 getStrategy(table, Space::Workgroup, target).retries();
+        });
+    plan.width = std::max(remaining, isDear ? 8 : minWidth);
   }
   // Large workgroups share a table among more threads.
-  unsigned size = plan.tables.empty() ? 256 : canJam ? 1024 : 512;
+  unsigned size = plan.tables.empty() ? 256 : canJam && !hasLoops ? 1024 : 512;
   plan.workgroupSize =
       std::min(target.isCPU ? 16 : size, target.maxWorkgroupSize);
   unsigned resident =
       target.isCPU ? 2 : std::min(residentThreads / plan.workgroupSize, 8u);
   Expr limit = plan.tables.empty() ? Expr(UINT16_MAX) : units * resident;
-  plan.workgroups =
-      minimum(ceilDiv(threads(), plan.workgroupSize * plan.width), limit);
+  planWorkgroups(
+      plan,
+      minimum(ceilDiv(threads(), plan.workgroupSize * plan.width), limit));
 }
 
-/// Unaligned vectors fall back on scalar atomics that are no longer coalesced.
-void Planner::requireAlignedRows(VariantPlan &plan) {
-  Progression progression;
+/// Neighbours that straddle a row, or an unaligned vector, fall back on scalar
+/// atomics that are no longer coalesced.
+void Planner::requireEvenGroups(VariantPlan &plan) {
+  for (auto division : collect<arith::DivUIOp>(kernel)) {
+    auto size = division.getRhs().getDefiningOp<memref::DimOp>();
+    if (size && size.getConstantIndex() && isKernelArgument(size.getSource()) &&
+        progression.getStep(division.getLhs()) == Progression::Step::One)
+      plan.conditions.push_back(
+          equal(apply(Expr::Op::Size,
+                      cast<BlockArgument>(size.getSource()).getArgNumber(),
+                      *size.getConstantIndex()) %
+                    plan.width,
+                0));
+  }
   for (auto op : collect<ModifyOp>(kernel)) {
     auto buffer = dyn_cast<BlockArgument>(op.getBase());
     if (!buffer || !isKernelArgument(buffer) || !progression.isContiguous(op))
@@ -201,16 +267,17 @@ SmallVector<VariantPlan> Planner::plan() {
     plan.suffix = suffix;
     planThreads(plan);
     if (plan.tables.empty())
-      requireAlignedRows(plan);
+      requireEvenGroups(plan);
     plans.push_back(std::move(plan));
   };
 
-  auto small = planTables(Form::Copy, [](Addressing) { return true; });
+  auto small = planTables(Form::Copy, [](const Accumulator &) { return true; });
   if (has(small, Form::Copy))
     add(*small, "_private");
 
-  auto large = planTables(Form::Cache, [](Addressing addressing) {
-    return addressing == Addressing::Scattered;
+  auto large = planTables(Form::Cache, [&](const Accumulator &buffer) {
+    return buffer.addressing == Addressing::Scattered &&
+           !llvm::all_of(buffer.ops, [&](ModifyOp op) { return isShared(op); });
   });
   if (has(large, Form::Cache))
     add(*large, "_cached");

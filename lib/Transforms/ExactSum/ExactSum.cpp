@@ -25,6 +25,8 @@ using namespace gpuatomic::launch;
 
 using Values = Emitter::Values;
 
+constexpr int64_t maxTinyCells = 16;
+
 namespace {
 /// The positions of the arguments that serve one buffer.
 struct Sum {
@@ -54,6 +56,8 @@ private:
   SmallVector<Sum> sums;
   /// Counts the addends where no bound on them is known at launch.
   std::optional<unsigned> counter;
+  /// Every buffer is so small that its one window is a constant.
+  bool isTiny = true;
 };
 } // namespace
 
@@ -64,6 +68,8 @@ void KernelRewriter::addArguments() {
   for (const auto &[position, addends] : ops) {
     auto type = cast<MemRefType>(kernel.getArgument(position).getType());
     sums.push_back({position, 0, 0, 0, Limbs(type.getElementType()), 0});
+    isTiny &= type.hasStaticShape() && type.getLayout().isIdentity() &&
+              type.getNumElements() <= maxTinyCells;
     bytesPerCell += 8 * sums.back().limbs.getCount();
     for (ModifyOp op : addends) {
       addendsPerThread +=
@@ -72,7 +78,7 @@ void KernelRewriter::addArguments() {
     }
   }
 
-  bool repeatable = isRepeatable(kernel);
+  bool repeatable = !isTiny && isRepeatable(kernel);
   Expr largestWindow =
       maximum((Expr::get(Expr::Op::ScratchLimit) - 8) / bytesPerCell, 1);
   auto scratchType =
@@ -126,7 +132,11 @@ void KernelRewriter::add(Emitter &emit, const Sum &sum, const FlatBuffer &flat,
                          Value number, Value value, const Cell &original) {
   const FloatFormat &format = sum.limbs.getFormat();
   Value bits = emit.toBits(value), window = kernel.getArgument(sum.window);
-  Value local = emit.sub(number, kernel.getArgument(sum.firstCell));
+  Value local = number;
+  if (isTiny)
+    window = flat.getSpan();
+  else
+    local = emit.sub(number, kernel.getArgument(sum.firstCell));
   Value inWindow = emit.lt(local, window),
         finite = isFinite(emit, format, bits);
   // Adding -0 changes no cell.

@@ -22,11 +22,15 @@ static LogicalResult checkAtomic(Operation *op, const Target &target,
   Strategy strategy = chooseStrategy(request, target);
   if (!strategy.isSupported())
     return emitRefusal(op, request, strategy, target);
-  if (requireNative && strategy.retries())
+  if (requireNative && strategy.retries()) {
+    // A diagnostic would put the type in quotes, as no other refusal does.
+    std::string type;
+    llvm::raw_string_ostream(type) << request.type;
     return emitError(op->getLoc())
-           << request.getVerb() << " on " << request.type
+           << request.getVerb() << " on " << type
            << " needs a loop, which --require-native forbids: "
            << strategy.reason;
+  }
   if (request.order == Order::SeqCst && !target.hasSeqCst &&
       strategy.method != Method::Plain)
     emitWarning(op->getLoc())

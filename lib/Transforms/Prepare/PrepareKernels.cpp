@@ -70,7 +70,12 @@ LogicalResult Inliner::inlineCall(func::CallOp call) {
   if (failed(inlineInto(callee)))
     return failure();
   // What an update's region calls must be seen, to be known to have no effects.
-  if (callee.getNoInline() && !inlineAll && !call->getParentOfType<UpdateOp>())
+  // SPIR-V returns one value, and a memref is several.
+  bool returnsSeveral =
+      call.getNumResults() > 1 ||
+      llvm::any_of(call.getResultTypes(), llvm::IsaPred<BaseMemRefType>);
+  if (callee.getNoInline() && !inlineAll && !returnsSeveral &&
+      !call->getParentOfType<UpdateOp>())
     return success();
 
   Block &body = callee.front();
