@@ -169,7 +169,7 @@ static Error runKernel(const Options &options, Request &request, Device &device,
     return error;
 
   setActivity("running kernel " + quote(kernel.name) +
-              "; an access outside a buffer can cause this");
+              ", or building it; an access outside a buffer can cause this");
   auto launch = [&] {
     return (*program)->launch(kernel.name, arguments.get(), request.launch);
   };

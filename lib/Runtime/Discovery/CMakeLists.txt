@@ -1,5 +1,6 @@
 # A library of its own, since the CPU driver needs it too.
 gpuatomic_add_library(GPUAtomicDiscovery
+  EntryPoint.cpp
   OlderLibstdcxx.cpp
   Search.cpp
   SharedLibrary.cpp

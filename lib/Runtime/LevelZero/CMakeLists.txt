@@ -5,7 +5,8 @@ target_sources(GPUAtomicRuntime PRIVATE
   Api.cpp
   Description.cpp
   LevelZeroDriver.cpp
+  Kernels.cpp
   Loader.cpp
   Queue.cpp)
 target_include_directories(GPUAtomicRuntime SYSTEM PRIVATE
-  "${GPUATOMIC_LEVEL_ZERO_INCLUDE_DIR}")
+  "${GPUATOMIC_LEVEL_ZERO_INCLUDE_DIR}" "${SPIRV_HEADERS_INCLUDE_DIR}")

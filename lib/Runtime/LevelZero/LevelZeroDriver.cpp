@@ -1,7 +1,7 @@
 //===- LevelZeroDriver.cpp - Memory, modules and launches -----------------===//
 
+#include "Runtime/LevelZero/Kernels.h"
 #include "Runtime/LevelZero/Queue.h"
-#include "llvm/ADT/StringMap.h"
 
 using namespace llvm;
 using namespace gpuatomic;
@@ -34,11 +34,10 @@ public:
 
 private:
   Error checkAtomicsOn(Placement placement) const;
-  std::string readLog(ze_module_build_log_handle_t log) const;
   Error append(const Clear &clear, ze_command_list_handle_t list,
                ze_event_handle_t event) const;
-  Error append(const Dispatch &dispatch, ze_command_list_handle_t list,
-               ze_event_handle_t event) const;
+  Error append(const Dispatch &dispatch, ze_kernel_handle_t kernel,
+               ze_command_list_handle_t list, ze_event_handle_t event) const;
 
   const ze::PhysicalDevice &device;
   ze::Description description;
@@ -72,45 +71,14 @@ private:
   uint64_t size;
 };
 
-class LevelZeroModule final : public Module {
-public:
-  LevelZeroModule(std::shared_ptr<LevelZeroDriver> driver,
-                  Owned<ze_module_handle_t> handle)
-      : driver(std::move(driver)), handle(std::move(handle)) {}
+struct LevelZeroModule final : Module {
+  LevelZeroModule(std::shared_ptr<LevelZeroDriver> driver, ze::Builder builder)
+      : driver(std::move(driver)), kernels(builder) {}
 
-  /// A kernel object holds its arguments, so only the thread that has the queue
-  /// may ask for one.
-  Expected<ze_kernel_handle_t> getKernel(const std::string &entry);
-
-private:
   std::shared_ptr<LevelZeroDriver> driver;
-  Owned<ze_module_handle_t> handle;
-  StringMap<Owned<ze_kernel_handle_t>> kernels;
+  ze::Kernels kernels;
 };
 } // namespace
-
-Expected<ze_kernel_handle_t>
-LevelZeroModule::getKernel(const std::string &entry) {
-  if (auto found = kernels.find(entry); found != kernels.end())
-    return found->second.get();
-
-  const ze::Api &api = driver->api;
-  auto desc = makeStruct<ze_kernel_desc_t>(ZE_STRUCTURE_TYPE_KERNEL_DESC);
-  desc.pKernelName = entry.c_str();
-  Owned<ze_kernel_handle_t> kernel(nullptr, api.zeKernelDestroy);
-  ze_result_t result =
-      ze::create(kernel, api.zeKernelCreate, handle.get(), &desc);
-  // A kernel may follow pointers that it loads, and the driver makes only its
-  // arguments resident unless it is told so.
-  if (result == ZE_RESULT_SUCCESS)
-    result = api.zeKernelSetIndirectAccess(
-        kernel.get(), ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST |
-                          ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE |
-                          ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED);
-  if (Error error = check(result, "create the kernel '" + entry + "'"))
-    return error;
-  return kernels.try_emplace(entry, std::move(kernel)).first->second.get();
-}
 
 Error LevelZeroDriver::open() {
   auto desc = makeStruct<ze_context_desc_t>(ZE_STRUCTURE_TYPE_CONTEXT_DESC);
@@ -176,37 +144,13 @@ LevelZeroDriver::allocate(uint64_t bytes, Placement placement) {
   return buffer;
 }
 
-std::string LevelZeroDriver::readLog(ze_module_build_log_handle_t log) const {
-  size_t size = 0;
-  if (!log ||
-      api.zeModuleBuildLogGetString(log, &size, nullptr) != ZE_RESULT_SUCCESS)
-    return {};
-  std::vector<char> text(size + 1);
-  api.zeModuleBuildLogGetString(log, &size, text.data());
-  return StringRef(text.data()).trim().str();
-}
-
 Expected<std::unique_ptr<Module>> LevelZeroDriver::build(const Bundle &bundle) {
-  auto desc = makeStruct<ze_module_desc_t>(ZE_STRUCTURE_TYPE_MODULE_DESC);
-  desc.format = ZE_MODULE_FORMAT_IL_SPIRV;
-  desc.inputSize = bundle.code.size();
-  desc.pInputModule = reinterpret_cast<const uint8_t *>(bundle.code.data());
-  desc.pBuildFlags = description.buildFlags.c_str();
-
-  ze_module_handle_t handle = nullptr;
-  ze_module_build_log_handle_t logHandle = nullptr;
-  ze_result_t result = api.zeModuleCreate(context.get(), device.handle, &desc,
-                                          &handle, &logHandle);
-  Owned<ze_module_build_log_handle_t> log(logHandle,
-                                          api.zeModuleBuildLogDestroy);
-  if (Error error = check(result, "build the module")) {
-    std::string text = readLog(log.get());
-    return createStringError(toString(std::move(error)) +
-                             (text.empty() ? "" : "\n") + text);
-  }
-  return std::make_unique<LevelZeroModule>(
-      shared_from_this(),
-      Owned<ze_module_handle_t>(handle, api.zeModuleDestroy));
+  auto module = std::make_unique<LevelZeroModule>(
+      shared_from_this(), ze::Builder{api, context.get(), device.handle,
+                                      description.buildFlags.c_str()});
+  if (Error error = module->kernels.open(bundle))
+    return error;
+  return module;
 }
 
 Error LevelZeroDriver::copy(void *to, const void *from, uint64_t bytes) {
@@ -241,6 +185,7 @@ Error LevelZeroDriver::append(const Clear &clear, ze_command_list_handle_t list,
 }
 
 Error LevelZeroDriver::append(const Dispatch &dispatch,
+                              ze_kernel_handle_t kernel,
                               ze_command_list_handle_t list,
                               ze_event_handle_t event) const {
   const std::string &entry = dispatch.step->entry;
@@ -252,18 +197,13 @@ Error LevelZeroDriver::append(const Dispatch &dispatch,
           " threads along one dimension are past the device's limit of " +
           Twine(description.maxThreads));
 
-  Expected<ze_kernel_handle_t> kernel =
-      static_cast<LevelZeroModule *>(dispatch.module)->getKernel(entry);
-  if (!kernel)
-    return kernel.takeError();
-
   for (auto [index, argument, value] :
        enumerate(dispatch.step->arguments, dispatch.arguments)) {
     // Intel's driver looks a pointer's value up among its allocations, so a
     // null pointer is passed as no value at all.
     bool isNull = argument.isPointer && value == 0;
     if (Error error =
-            check(api.zeKernelSetArgumentValue(*kernel, index, argument.bytes,
+            check(api.zeKernelSetArgumentValue(kernel, index, argument.bytes,
                                                isNull ? nullptr : &value),
                   "pass argument " + Twine(index) + " to '" + entry + "'"))
       return error;
@@ -272,23 +212,33 @@ Error LevelZeroDriver::append(const Dispatch &dispatch,
   auto [x, y, z] = dispatch.block;
   ze_group_count_t grid = {dispatch.grid[0], dispatch.grid[1],
                            dispatch.grid[2]};
-  ze_result_t result = api.zeKernelSetGroupSize(*kernel, x, y, z);
+  ze_result_t result = api.zeKernelSetGroupSize(kernel, x, y, z);
   if (result == ZE_RESULT_SUCCESS)
-    result = api.zeCommandListAppendLaunchKernel(list, *kernel, &grid, event, 0,
+    result = api.zeCommandListAppendLaunchKernel(list, kernel, &grid, event, 0,
                                                  nullptr);
   return check(result, "launch '" + entry + "'");
 }
 
 Expected<double> LevelZeroDriver::run(ArrayRef<Command> commands,
                                       const LaunchOptions &options) {
-  return queue.submit(
-      commands.size(), options.timed, "run the kernel",
-      [&](size_t index, ze_command_list_handle_t list,
-          ze_event_handle_t event) {
-        return std::visit(
-            [&](const auto &command) { return append(command, list, event); },
-            commands[index]);
-      });
+  // Building comes first, and leaves the queue to other threads.
+  SmallVector<ze_kernel_handle_t> kernels(commands.size());
+  for (auto [command, kernel] : zip(commands, kernels))
+    if (const auto *dispatch = std::get_if<Dispatch>(&command))
+      if (Error error = static_cast<LevelZeroModule *>(dispatch->module)
+                            ->kernels.get(dispatch->step->entry)
+                            .moveInto(kernel))
+        return error;
+
+  return queue.submit(commands.size(), options.timed, "run the kernel",
+                      [&](size_t index, ze_command_list_handle_t list,
+                          ze_event_handle_t event) {
+                        if (const auto *clear =
+                                std::get_if<Clear>(&commands[index]))
+                          return append(*clear, list, event);
+                        return append(std::get<Dispatch>(commands[index]),
+                                      kernels[index], list, event);
+                      });
 }
 
 Expected<std::vector<DeviceInfo>> gpuatomic::detail::listLevelZeroDevices() {

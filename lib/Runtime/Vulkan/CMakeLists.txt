@@ -6,7 +6,6 @@ target_sources(GPUAtomicRuntime PRIVATE
   Api.cpp
   Context.cpp
   Description.cpp
-  EntryPoint.cpp
   Loader.cpp
   Queue.cpp
   Shader.cpp

@@ -1,6 +1,7 @@
-gpuatomic_add_unit_test(DriverTests DriverTest.cpp
+gpuatomic_add_unit_test(DriverTests DriverTest.cpp EntryPointTest.cpp
   LINK GPUAtomicRuntime GPUAtomic::SPIRVTools LLVMSupport)
-target_include_directories(DriverTests SYSTEM PRIVATE "${SPIRV_TOOLS_INCLUDE_DIR}")
+target_include_directories(DriverTests SYSTEM PRIVATE
+  "${SPIRV_HEADERS_INCLUDE_DIR}" "${SPIRV_TOOLS_INCLUDE_DIR}")
 add_dependencies(DriverTests ze-cpu-driver)
 
 # The CPU driver reads its settings once, so each gets a process of its own.

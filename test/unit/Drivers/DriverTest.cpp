@@ -44,6 +44,9 @@ protected:
                            .moveInto(driver)),
               "");
     bundle.target.argumentBytes = 8;
+    // With a choice of variants, Level Zero builds entry points on demand.
+    bundle.kernels.emplace_back().variants = {{{}, countStep},
+                                              {{}, tripleStep}};
     bundle.code = isVulkan ? assemble("shader.spvasm", SPV_ENV_VULKAN_1_2)
                            : assemble("kernel.spvasm", SPV_ENV_UNIVERSAL_1_2);
     ASSERT_EQ(toString(driver->build(bundle).moveInto(module)), "");

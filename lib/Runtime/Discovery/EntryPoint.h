@@ -1,11 +1,11 @@
 //===- EntryPoint.h - Cutting a module down to one entry point --*- C++ -*-===//
 
-#ifndef GPUATOMIC_LIB_RUNTIME_VULKAN_ENTRYPOINT_H
-#define GPUATOMIC_LIB_RUNTIME_VULKAN_ENTRYPOINT_H
+#ifndef GPUATOMIC_LIB_RUNTIME_DISCOVERY_ENTRYPOINT_H
+#define GPUATOMIC_LIB_RUNTIME_DISCOVERY_ENTRYPOINT_H
 
 #include "Runtime/Discovery/SPIRVModule.h"
 
-namespace gpuatomic::detail::vk {
+namespace gpuatomic::detail {
 
 /// Drops the other entry points, and the functions and variables that only they
 /// use. The limit on workgroup memory may be held against all the variables of
@@ -16,6 +16,10 @@ namespace gpuatomic::detail::vk {
 std::vector<uint32_t> extractEntryPoint(const SPIRVModule &module,
                                         llvm::StringRef name);
 
-} // namespace gpuatomic::detail::vk
+/// Tells whether the entry points do the same in modules of their own. They do
+/// not if they share a variable in global memory that one of them may change.
+bool canSeparateEntryPoints(const SPIRVModule &module);
 
-#endif // GPUATOMIC_LIB_RUNTIME_VULKAN_ENTRYPOINT_H
+} // namespace gpuatomic::detail
+
+#endif // GPUATOMIC_LIB_RUNTIME_DISCOVERY_ENTRYPOINT_H
