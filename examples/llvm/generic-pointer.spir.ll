@@ -60,3 +60,6 @@ publish:
 done:
   ret void
 }
+
+!opencl.ocl.version = !{!0}
+!0 = !{i32 2, i32 0}

@@ -39,3 +39,6 @@ add:
 done:
   ret void
 }
+
+!opencl.ocl.version = !{!0}
+!0 = !{i32 2, i32 0}

@@ -32,3 +32,6 @@ define spir_kernel void @neighbours_f16(ptr addrspace(1) %counts, i64 %n) {
   %old = atomicrmw fadd ptr addrspace(1) %cell, half 1.0 syncscope("device") monotonic, align 2
   ret void
 }
+
+!opencl.ocl.version = !{!0}
+!0 = !{i32 2, i32 0}

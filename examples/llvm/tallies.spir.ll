@@ -44,3 +44,6 @@ collide:
 done:
   ret void
 }
+
+!opencl.ocl.version = !{!0}
+!0 = !{i32 2, i32 0}

@@ -17,7 +17,7 @@ target triple = "spir64-unknown-unknown"
 ; CHECK: cmpxchg {{.*}}, !dbg ![[LINE]]
 ; CHECK: call spir_func void @elsewhere(float %{{.*}}), !own
 define spir_kernel void @k(ptr addrspace(1) noalias align 4 %cell) #0 !dbg !3 !kernel_arg_type !5 {
-  %old = atomicrmw fadd ptr addrspace(1) %cell, float 1.0 monotonic, !dbg !DILocation(line: 12, column: 7, scope: !3)
+  %old = atomicrmw fadd ptr addrspace(1) %cell, float 1.0 syncscope("device") monotonic, !dbg !DILocation(line: 12, column: 7, scope: !3)
   call spir_func void @elsewhere(float %old), !own !5
   ret void
 }

@@ -3,8 +3,14 @@
 ; The IR that comes out says the same to a stock back end.
 ; RUN: atomic-compile %s --target intel-xe-hpc -O0 --emit llvm -o - | llc -O0 -filetype=obj -o %t.spv
 ; RUN: spirv-dis %t.spv | FileCheck %s
+; The Khronos translator keeps system scope only in a built-in.
+; RUN: atomic-compile %s --target intel-xe-hpc -O0 --emit llvm -o - | FileCheck %s --check-prefix=IR
+; IR: atomicrmw add {{.*}} syncscope("device") monotonic
+; IR-NEXT: __spirv_AtomicAnd{{.*}}%p, i32 0, i32 0, i32 %v)
 
 target triple = "spirv64-unknown-unknown"
+
+declare spir_func void @_Z9mem_fencej(i32)
 
 ; Scopes: 0 system, 1 device, 2 workgroup, 3 subgroup. Semantics: 768 for the two
 ; memories, plus 2 acquire, 4 release, 8 both or 16 seq_cst.
@@ -12,6 +18,8 @@ target triple = "spirv64-unknown-unknown"
 define spir_kernel void @k(ptr addrspace(1) %p, ptr addrspace(3) %q, i32 %v) {
   ; CHECK: OpAtomicIAdd %uint %p %uint_1 %[[ZERO]] %v
   atomicrmw add ptr addrspace(1) %p, i32 %v syncscope("device") monotonic
+  ; CHECK-NEXT: OpAtomicAnd %uint %p %[[ZERO]] %[[ZERO]] %v
+  atomicrmw and ptr addrspace(1) %p, i32 %v monotonic
   ; CHECK-NEXT: OpAtomicUMax %uint %q %uint_2 %uint_776 %v
   atomicrmw umax ptr addrspace(3) %q, i32 %v syncscope("workgroup") acq_rel
   ; CHECK-NEXT: OpAtomicExchange %uint %p %[[ZERO]] %uint_784 %v
@@ -26,5 +34,7 @@ define spir_kernel void @k(ptr addrspace(1) %p, ptr addrspace(3) %q, i32 %v) {
   cmpxchg ptr addrspace(1) %p, i32 7, i32 %v syncscope("device") release acquire
   ; CHECK: OpMemoryBarrier %uint_2 %uint_772
   fence syncscope("workgroup") release
+  ; CHECK-NEXT: OpMemoryBarrier %uint_2 %uint_776
+  call spir_func void @_Z9mem_fencej(i32 2)
   ret void
 }

@@ -11,7 +11,7 @@ declare spir_func i64 @_Z13get_global_idj(i32)
 ; CHECK: atomicrmw add
 define internal spir_func void @count(ptr addrspace(4) %cell) {
   ; REMARK: .ll:[[@LINE+1]]:3: remark: addi i32, global: native add.{{.*}}a subgroup combines first
-  atomicrmw add ptr addrspace(4) %cell, i32 1 monotonic
+  atomicrmw add ptr addrspace(4) %cell, i32 1 syncscope("device") monotonic
   ret void
 }
 
@@ -29,7 +29,7 @@ define spir_kernel void @apart(ptr addrspace(1) %cells) {
   %i = call spir_func i64 @_Z13get_global_idj(i32 0)
   %cell = getelementptr i32, ptr addrspace(1) %cells, i64 %i
   ; REMARK-NOT: combines first
-  atomicrmw add ptr addrspace(1) %cell, i32 1 monotonic
+  atomicrmw add ptr addrspace(1) %cell, i32 1 syncscope("device") monotonic
   ret void
 }
 

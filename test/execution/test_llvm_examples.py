@@ -126,6 +126,25 @@ def test_command_in_header_runs(path, monkeypatch):
     assert call("atomic-run", *shlex.split(header.replace("\\\n;", ""))).stdout
 
 
+@only_on("intel")
+@pytest.mark.parametrize(
+    ("example", "kernel", "problem"),
+    [
+        ("neighbours", "neighbours_f16", with_sizes(problems.neighbours(np.float16), 0)),
+        ("tallies", "tallies", problems.tallies()),
+        ("generic-pointer", "generic_pointer", with_sizes(problems.generic_pointer(), 0, 1)),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_mlir_comes_out_as_llvm_ir(device, example, kernel, problem):
+    text = device.compile(ROOT / "examples" / f"{example}.mlir", "--emit", "llvm").read_text()
+    assert f"define spir_kernel void @{kernel}(" in text
+    bundle = device.compile(text, "--kernel", kernel, "-O0")
+    # The weights follow the size of the counts.
+    expected = {2 * position: array for position, array in problem.expected.items()}
+    device.launch(bundle, Problem(problem.arguments, problem.grid, problem.block, expected))
+
+
 @pytest.fixture
 def compile_example(device, level):
     return lambda name, *flags: device.compile(run_clang(device, name, level, "-g"), *flags)

@@ -2,8 +2,8 @@
 
 #include "Compiler/LLVM/Atomics.h"
 
-#include "Compiler/LLVM/CastPairs.h"
 #include "Compiler/LLVM/Stubs.h"
+#include "Compiler/LLVM/Workarounds.h"
 #include "Conversion/LLVMToGPUAtomic/Raise.h"
 #include "Transforms/Explain.h"
 #include "gpuatomic/Transforms/Passes.h"

@@ -2,11 +2,8 @@
 
 #include "Compiler/LLVM/SPIRV.h"
 
-#include "Compiler/LLVM/CastPairs.h"
+#include "Compiler/LLVM/Workarounds.h"
 #include "Support/Error.h"
-#include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InstIterator.h"
-#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CodeGen.h"
 
@@ -22,21 +19,6 @@ extern "C" bool SPIRVTranslate(Module *module, std::string &binary,
                                const std::vector<std::string> &extensions,
                                CodeGenOptLevel level, Triple triple);
 
-/// LLVM 22 gives a variable the type that is loaded straight from it, even if
-/// that is only its first field and so too small. An offset of 0 prevents it.
-static void keepVariableTypes(Function &function) {
-  for (Instruction &instruction : instructions(function)) {
-    auto *alloca = dyn_cast<AllocaInst>(&instruction);
-    if (!alloca || !alloca->getAllocatedType()->isAggregateType())
-      continue;
-    IRBuilder<> builder(alloca->getNextNode());
-    Value *start = builder.CreatePtrAdd(alloca, builder.getInt64(0));
-    alloca->replaceUsesWithIf(start, [](Use &use) {
-      return !isa<GetElementPtrInst, LifetimeIntrinsic>(use.getUser());
-    });
-  }
-}
-
 Expected<std::vector<uint32_t>> gpuatomic::emitSPIRV(Module &module,
                                                      const Target &target) {
   // The finished module declares only those that it uses.
@@ -48,7 +30,7 @@ Expected<std::vector<uint32_t>> gpuatomic::emitSPIRV(Module &module,
   module.setTargetTriple(triple);
   module.setDataLayout(triple.computeDataLayout());
   for_each(module, foldCastPairs);
-  for_each(module, keepVariableTypes);
+  for_each(module, pinVariableTypes);
 
   // The driver optimises, and knows the device.
   std::string binary, error;

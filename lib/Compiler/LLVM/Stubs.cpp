@@ -2,16 +2,12 @@
 
 #include "Compiler/LLVM/Stubs.h"
 
-#include "Conversion/GPUAtomicToLLVM/GPUAtomicToLLVM.h"
+#include "Compiler/LLVM/SPIR.h"
 #include "gpuatomic/Compiler/Pipelines.h"
 #include "gpuatomic/Transforms/Legalize.h"
-#include "gpuatomic/Transforms/Passes.h"
-#include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
-#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Export.h"
-#include "mlir/Transforms/Passes.h"
 #include "llvm/Linker/Linker.h"
 
 using namespace mlir;
@@ -36,15 +32,6 @@ std::string Stubs::createName() {
     name = "gpuatomic.stub." + std::to_string(nextNumber++);
   while (host.getNamedValue(name));
   return name;
-}
-
-static void buildSPIRPipeline(OpPassManager &pm) {
-  pm.addPass(createEmulateNarrowFloatsPass());
-  pm.addPass(createCSEPass());
-  OpPassManager &functions = pm.nest<gpu::GPUModuleOp>();
-  functions.addPass(createSCFToControlFlowPass());
-  functions.addPass(createConvertGPUAtomicToLLVMPass());
-  functions.addPass(createReconcileUnrealizedCastsPass());
 }
 
 LogicalResult Stubs::link() {

@@ -1,9 +1,10 @@
 //===- GPUAtomicToLLVM.cpp - gpuatomic ops for SPIR -----------------------===//
 //
-// A relaxed update is one of LLVM's own instructions. The rest are `__spirv_*`
-// built-ins, which LLVM's back end and the Khronos translator both take word
-// for word. LLVM 22 would leave the storage bits out of an order, so that it
-// orders no memory, and would make an atomic load or store a plain one.
+// A relaxed update within a device is one of LLVM's own instructions. The rest
+// are `__spirv_*` built-ins, which LLVM's back end and the Khronos translator
+// both take word for word. LLVM 22 would leave the storage bits out of an
+// order, so that it orders no memory, and would make an atomic load or store a
+// plain one. The translator would narrow system scope to the device.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,14 +12,19 @@
 
 #include "gpuatomic/Analysis/Strategy.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
+#include "mlir/Conversion/ComplexToLLVM/ComplexToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
 #include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
+#include "mlir/Conversion/IndexToLLVM/IndexToLLVM.h"
 #include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
 #include "mlir/Conversion/LLVMCommon/Pattern.h"
 #include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVEnums.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace gpuatomic;
@@ -46,11 +52,14 @@ public:
   SmallVector<Value, 2> run();
 
 private:
+  SmallVector<Value, 2> spellOnNumbers(AccessOp access);
   SmallVector<Value, 2> spellAccess(AccessOp access);
   Value spellModify(ModifyOp modify, Value pointer);
   Value spellCompareExchange(CompareExchangeOp exchange, Value pointer);
   Value spellBallot(Value condition);
   Value spellInSpace(Space space);
+  Value spellQuery();
+  bool needsBuiltIn();
 
   Value getPointer(AccessOp access);
   Value castPointer(Value pointer, unsigned addressSpace);
@@ -73,8 +82,10 @@ private:
                    ValueRange values);
 
   Operation *op;
-  ValueRange operands;
+  SmallVector<Value> operands;
   ImplicitLocOpBuilder builder;
+  /// What an access reads or writes. A pointer is an integer here.
+  Type cellType;
 };
 } // namespace
 
@@ -154,7 +165,8 @@ Value Speller::call(const Twine &name, const Twine &parameters, Type result,
             llvm::to_vector(arguments.getTypes())));
     function.setCConv(LLVM::CConv::SPIR_FUNC);
     function.setNoUnwind(true);
-    function.setConvergent(isa<ActiveLanesOp, BallotOp, ShuffleOp>(op));
+    function.setConvergent(
+        isa<ActiveLanesOp, BallotOp, ShuffleOp, gpu::BarrierOp>(op));
   }
   auto call = LLVM::CallOp::create(builder, function, arguments);
   call.setCConv(LLVM::CConv::SPIR_FUNC);
@@ -164,7 +176,7 @@ Value Speller::call(const Twine &name, const Twine &parameters, Type result,
 Value Speller::callAtomic(StringRef name, Value pointer, ArrayRef<Order> orders,
                           ValueRange values) {
   auto access = cast<AccessOp>(op);
-  StringRef cell = mangle(access.getAccessType(), name.starts_with("U"));
+  StringRef cell = mangle(cellType, name.starts_with("U"));
   unsigned addressSpace =
       cast<LLVM::LLVMPointerType>(pointer.getType()).getAddressSpace();
   std::string parameters = ("PU3AS" + Twine(addressSpace) + cell + "i").str();
@@ -178,8 +190,8 @@ Value Speller::callAtomic(StringRef name, Value pointer, ArrayRef<Order> orders,
     arguments.push_back(value);
     parameters += cell;
   }
-  return call("Atomic" + name, parameters,
-              isa<StoreOp>(op) ? Type() : access.getAccessType(), arguments);
+  return call("Atomic" + name, parameters, isa<StoreOp>(op) ? Type() : cellType,
+              arguments);
 }
 
 Value Speller::castPointer(Value pointer, unsigned addressSpace) {
@@ -192,20 +204,29 @@ Value Speller::getPointer(AccessOp access) {
   if (std::optional<Space> space = access.getSpace();
       space && space != Space::Generic)
     pointer = castPointer(pointer, getAddressSpace(*space));
+  auto advance = [&](Value bytes) {
+    return LLVM::GEPOp::create(builder, pointer.getType(), builder.getI8Type(),
+                               pointer, bytes);
+  };
+  if (access.getView() == View::Imag)
+    return advance(constant(8, 64));
   if (access.getView() != View::Word)
     return pointer;
   // Stepping back, unlike a cast from an integer, lets the driver see which
   // buffer the pointer is in.
   Value address = getAddress(pointer);
   Value offset = LLVM::AndOp::create(builder, address, constant(3, 64));
-  Value back = LLVM::SubOp::create(builder, constant(0, 64), offset);
-  return LLVM::GEPOp::create(builder, pointer.getType(), builder.getI8Type(),
-                             pointer, back);
+  return advance(LLVM::SubOp::create(builder, constant(0, 64), offset));
+}
+
+bool Speller::needsBuiltIn() {
+  Request request = Request::of(op);
+  return request.order != Order::Relaxed || request.scope == Scope::System;
 }
 
 Value Speller::spellModify(ModifyOp modify, Value pointer) {
   const KindSpelling &kind = spell(modify.getKind());
-  if (modify.getOrder() != Order::Relaxed)
+  if (needsBuiltIn())
     return callAtomic(kind.builtIn, pointer, modify.getOrder(), operands[0]);
   return LLVM::AtomicRMWOp::create(builder, kind.instruction, pointer,
                                    operands[0], LLVM::AtomicOrdering::monotonic,
@@ -214,10 +235,9 @@ Value Speller::spellModify(ModifyOp modify, Value pointer) {
 }
 
 Value Speller::spellCompareExchange(CompareExchangeOp exchange, Value pointer) {
-  Order order = Request::of(op).order;
-  if (order != Order::Relaxed)
+  if (needsBuiltIn())
     return callAtomic("CompareExchange", pointer,
-                      {order, exchange.getFailureOrder()},
+                      {Request::of(op).order, exchange.getFailureOrder()},
                       {operands[1], operands[0]});
   Value pair = LLVM::AtomicCmpXchgOp::create(
       builder, pointer, operands[0], operands[1],
@@ -240,6 +260,20 @@ SmallVector<Value, 2> Speller::spellAccess(AccessOp access) {
   Value old = spellCompareExchange(cast<CompareExchangeOp>(op), pointer);
   return {old, LLVM::ICmpOp::create(builder, LLVM::ICmpPredicate::eq, old,
                                     operands[0])};
+}
+
+/// SPIR-V has no atomics on pointers.
+SmallVector<Value, 2> Speller::spellOnNumbers(AccessOp access) {
+  Type type = access.getAccessType();
+  cellType = isPointerType(type) ? builder.getI64Type() : type;
+  if (cellType == type)
+    return spellAccess(access);
+  for (unsigned i = 0; i < access.getBaseMutable().getOperandNumber(); ++i)
+    operands[i] = getAddress(operands[i]);
+  SmallVector<Value, 2> results = spellAccess(access);
+  if (!results.empty())
+    results[0] = LLVM::IntToPtrOp::create(builder, type, results[0]);
+  return results;
 }
 
 /// SPIR-V takes no list of lanes: those that are active take part.
@@ -274,10 +308,36 @@ Value Speller::spellInSpace(Space space) {
                               constant(0, 64));
 }
 
+/// Reads one of the numbers that say where a thread is.
+Value Speller::spellQuery() {
+  StringRef name =
+      llvm::TypeSwitch<Operation *, StringRef>(op)
+          .Case([](gpu::ThreadIdOp) { return "LocalInvocationId"; })
+          .Case([](gpu::GlobalIdOp) { return "GlobalInvocationId"; })
+          .Case([](gpu::BlockIdOp) { return "WorkgroupId"; })
+          .Case([](gpu::BlockDimOp) { return "WorkgroupSize"; })
+          .Case([](gpu::GridDimOp) { return "NumWorkgroups"; })
+          .Case([](gpu::SubgroupIdOp) { return "SubgroupId"; })
+          .Case([](gpu::SubgroupSizeOp) { return "SubgroupMaxSize"; })
+          .Case([](gpu::NumSubgroupsOp) { return "NumSubgroups"; })
+          .Default(StringRef("SubgroupLocalInvocationId"));
+  Type i64 = builder.getI64Type();
+  if (auto dimension = op->getAttrOfType<gpu::DimensionAttr>("dimension"))
+    return call("BuiltIn" + name, "i", i64, constant(dimension.getValue()));
+  return LLVM::ZExtOp::create(
+      builder, i64, call("BuiltIn" + name, "v", builder.getI32Type(), {}));
+}
+
 SmallVector<Value, 2> Speller::run() {
   Type i32 = builder.getI32Type();
   if (auto access = dyn_cast<AccessOp>(op))
-    return spellAccess(access);
+    return spellOnNumbers(access);
+  if (isa<gpu::BarrierOp>(op)) {
+    Value workgroup = constant(spirv::Scope::Workgroup);
+    call("ControlBarrier", "iii", nullptr,
+         {workgroup, workgroup, getSemantics(Order::SeqCst)});
+    return {};
+  }
   if (auto fence = dyn_cast<FenceOp>(op)) {
     call("MemoryBarrier", "ii", nullptr,
          {constant(spell(fence.getScope()).operand),
@@ -293,8 +353,7 @@ SmallVector<Value, 2> Speller::run() {
   if (isa<ShuffleOp>(op))
     return {call("GroupNonUniformShuffle", "iij", i32,
                  {constant(spirv::Scope::Subgroup), operands[0], operands[1]})};
-  Value lane = call("BuiltInSubgroupLocalInvocationId", "v", i32, {});
-  return {LLVM::ZExtOp::create(builder, builder.getI64Type(), lane)};
+  return {spellQuery()};
 }
 
 namespace {
@@ -321,10 +380,20 @@ struct ConvertGPUAtomicToLLVM
   void runOnOperation() override {
     LLVMTypeConverter converter(&getContext());
     RewritePatternSet patterns(&getContext());
-    patterns.add<Spell<ModifyOp>, Spell<CompareExchangeOp>, Spell<LoadOp>,
-                 Spell<StoreOp>, Spell<FenceOp>, Spell<AddressOp>,
-                 Spell<InSpaceOp>, Spell<ActiveLanesOp>, Spell<BallotOp>,
-                 Spell<ShuffleOp>, Spell<gpu::LaneIdOp>>(converter);
+    patterns
+        .add<Spell<ModifyOp>, Spell<CompareExchangeOp>, Spell<LoadOp>,
+             Spell<StoreOp>, Spell<FenceOp>, Spell<AddressOp>, Spell<InSpaceOp>,
+             Spell<ActiveLanesOp>, Spell<BallotOp>, Spell<ShuffleOp>>(
+            converter);
+    patterns.add<Spell<gpu::BarrierOp>, Spell<gpu::ThreadIdOp>,
+                 Spell<gpu::GlobalIdOp>, Spell<gpu::BlockIdOp>,
+                 Spell<gpu::BlockDimOp>, Spell<gpu::GridDimOp>,
+                 Spell<gpu::SubgroupIdOp>, Spell<gpu::SubgroupSizeOp>,
+                 Spell<gpu::NumSubgroupsOp>, Spell<gpu::LaneIdOp>>(converter);
+    index::populateIndexToLLVMConversionPatterns(converter, patterns);
+    ub::populateUBToLLVMConversionPatterns(converter, patterns);
+    populateComplexToLLVMConversionPatterns(converter, patterns);
+    populateVectorToLLVMConversionPatterns(converter, patterns);
     arith::populateArithToLLVMConversionPatterns(converter, patterns);
     cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
     populateFuncToLLVMConversionPatterns(converter, patterns);

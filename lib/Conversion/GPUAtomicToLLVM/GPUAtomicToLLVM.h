@@ -7,9 +7,9 @@
 
 namespace gpuatomic {
 
-/// Converts functions of legal gpuatomic ops on pointers, with `arith`, `math`
-/// and `cf` around them, to the `llvm` dialect as a SPIR-V back end reads it.
-/// Address spaces are SPIR's.
+/// Converts `func.func`s of legal gpuatomic ops on pointers, with no `scf`
+/// left, to the `llvm` dialect as a SPIR-V back end reads it. Address spaces
+/// are SPIR's.
 std::unique_ptr<mlir::Pass> createConvertGPUAtomicToLLVMPass();
 
 } // namespace gpuatomic

@@ -51,6 +51,7 @@ public:
   bool readLibrary(StringRef name);
   bool readSPIRV(StringRef name);
   bool readOpenCL(StringRef name, bool isUnsigned);
+  bool readOpenCLFence(Order order);
   bool readNVVM(StringRef name);
 
   /// Gives the site, if the call has the types that its name stands for.
@@ -186,14 +187,20 @@ bool CallReader::readOpenCL1(StringRef verb, bool isUnsigned) {
   return true;
 }
 
+/// Reads the flags of a fence. The dialect's fence does not cover images.
+bool CallReader::readOpenCLFence(Order order) {
+  site.access = Access::Fence;
+  site.scope = Scope::Workgroup;
+  site.order = order;
+  constexpr uint64_t imageFence = 4;
+  return !(takeNumber().value_or(0) & imageFence);
+}
+
 bool CallReader::readOpenCL(StringRef name, bool isUnsigned) {
   site.scope = Scope::Device;
   if (name == "work_item_fence") {
-    // The dialect's fence does not cover images.
-    constexpr uint64_t imageFence = 4;
-    if (takeNumber().value_or(0) & imageFence)
+    if (!readOpenCLFence(Order::SeqCst))
       return false;
-    site.access = Access::Fence;
     site.order = takeCOrder();
     site.scope = takeOpenCLScope();
     return true;
@@ -336,6 +343,12 @@ Expected<std::optional<Site>> gpuatomic::matchCall(CallInst &call) {
     isKnown = reader.readSPIRV(name);
   else if (name.consume_front("llvm.nvvm.atomic."))
     isKnown = reader.readNVVM(name);
+  else if (symbol == "_Z9mem_fencej")
+    isKnown = reader.readOpenCLFence(Order::AcqRel);
+  else if (symbol == "_Z14read_mem_fencej")
+    isKnown = reader.readOpenCLFence(Order::Acquire);
+  else if (symbol == "_Z15write_mem_fencej")
+    isKnown = reader.readOpenCLFence(Order::Release);
   else if (name != symbol &&
            (name.consume_front("atomic_") || name.consume_front("atom_")))
     isKnown = reader.readOpenCL(

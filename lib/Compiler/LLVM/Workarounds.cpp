@@ -1,10 +1,12 @@
-//===- CastPairs.cpp - Folds a cast of a cast -----------------------------===//
+//===- Workarounds.cpp - For LLVM 22's SPIR-V back end --------------------===//
 
-#include "Compiler/LLVM/CastPairs.h"
+#include "Compiler/LLVM/Workarounds.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
@@ -54,5 +56,26 @@ void gpuatomic::foldCastPairs(Function &function) {
       if (inner->use_empty())
         inner->eraseFromParent();
     }
+  }
+}
+
+void gpuatomic::pinVariableTypes(Function &function) {
+  for (Instruction &instruction : instructions(function)) {
+    auto *alloca = dyn_cast<AllocaInst>(&instruction);
+    if (!alloca)
+      continue;
+    auto *count = dyn_cast<ConstantInt>(alloca->getArraySize());
+    if (count && !count->isOne())
+      alloca->setAllocatedType(
+          ArrayType::get(alloca->getAllocatedType(), count->getZExtValue()));
+    IRBuilder<> builder(alloca->getNextNode());
+    if (count)
+      alloca->setOperand(0, builder.getInt32(1));
+    if (!alloca->getAllocatedType()->isAggregateType())
+      continue;
+    Value *start = builder.CreatePtrAdd(alloca, builder.getInt64(0));
+    alloca->replaceUsesWithIf(start, [](Use &use) {
+      return !isa<GetElementPtrInst, LifetimeIntrinsic>(use.getUser());
+    });
   }
 }

@@ -1,0 +1,24 @@
+//===- Workarounds.h - For LLVM 22's SPIR-V back end ------------*- C++ -*-===//
+
+#ifndef GPUATOMIC_LIB_COMPILER_LLVM_WORKAROUNDS_H
+#define GPUATOMIC_LIB_COMPILER_LLVM_WORKAROUNDS_H
+
+namespace llvm {
+class Function;
+} // namespace llvm
+
+namespace gpuatomic {
+
+/// Rewrites each integer cast of another so that one cast is left. The back end
+/// would fold the pair as if all integers had one width, and write an invalid
+/// module.
+void foldCastPairs(llvm::Function &function);
+
+/// Gives each alloca one type, which no load or store then sees directly. The
+/// back end refuses a count of elements, and gives a variable the type that is
+/// loaded straight from it, even if that is only its first field.
+void pinVariableTypes(llvm::Function &function);
+
+} // namespace gpuatomic
+
+#endif // GPUATOMIC_LIB_COMPILER_LLVM_WORKAROUNDS_H
