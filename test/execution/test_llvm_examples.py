@@ -196,8 +196,7 @@ def test_queue(device, compile_example):
 def test_walkthrough_in_docs_runs(tmp_path):
     page = (ROOT / "docs" / "llvm-ir.md").read_text()
     (tmp_path / "examples").symlink_to(ROOT / "examples")
-    # The first block only shows the forms of the command.
-    script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)[1:])
+    script = "".join(re.findall(r"```bash\n(.*?)```", page, re.DOTALL))
     path = f"{find_tool('atomic-run').parent}{os.pathsep}{os.environ['PATH']}"
     command = f"cd {shlex.quote(str(tmp_path))}\n{script}"
     shown = call(Path("/bin/sh"), "-ec", command, environment={"PATH": path})
