@@ -176,9 +176,20 @@ def check_expansions(flavour, flags, lower, launch, folder):
         assert found.tolist() == [*(after(int(hits)) for hits in HITS), first], op
 
 
-def test_the_embedded_patterns_give_right_results(lower, launch, tmp_path):
+def check_widened_type(flavour, programs, folder):
+    source = re.sub(r"\bInt8, ", "", (EXAMPLE / f"{flavour}.mlir").read_text())
+    source = source.replace("StorageBuffer8BitAccess", "Int16")
+    command = [programs / "tiny-compiler", "widened.mlir", "-o", "refused.spv"]
+    (folder / "widened.mlir").write_text(source)
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 1
+    assert "error: this op needs the type 'i8'" in done.stderr
+
+
+def test_the_embedded_patterns_are_right_or_refuse(programs, lower, launch, tmp_path):
     """One test, so that a parallel run builds the example once."""
     for flavour in FLAVOURS:
+        check_widened_type(flavour, programs, tmp_path)
         check_example(flavour, lower, launch)
         for flags in [], ["--placeholders"]:
             check_expansions(flavour, flags, lower, launch, tmp_path)

@@ -6,6 +6,7 @@
 #include "gpuatomic/Conversion/GPUAtomicToSPIRV.h"
 #include "gpuatomic/SPIRV/Binary.h"
 #include "gpuatomic/Transforms/Legalize.h"
+#include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace gpuatomic;
@@ -222,6 +223,41 @@ static LogicalResult spellShuffle(Speller &spell, ShuffleOp op) {
   return success();
 }
 
+namespace {
+/// Applies an expansion only if the converter keeps the op's narrow types. It
+/// widens those that the environment lacks, which changes a cell's bits.
+class IfTypesAreKept : public RewritePattern {
+public:
+  IfTypesAreKept(MLIRContext *context, const SPIRVTypeConverter &converter,
+                 std::unique_ptr<RewritePattern> expansion)
+      : RewritePattern(expansion->getRootKind()->getStringRef(),
+                       expansion->getBenefit(), context),
+        converter(converter), expansion(std::move(expansion)) {
+    setHasBoundedRewriteRecursion();
+  }
+
+  LogicalResult matchAndRewrite(Operation *op,
+                                PatternRewriter &rewriter) const override {
+    auto access = dyn_cast<AccessOp>(op);
+    Type element =
+        access ? getElementTypeOrSelf(access.getAccessType()) : Type();
+    if (element && getStorageBits(element) < 32) {
+      Type bits = rewriter.getIntegerType(getStorageBits(element));
+      for (Type type : {element, bits})
+        if (converter.convertType(type) != type)
+          return emitError(op->getLoc())
+                 << "this op needs the type " << type
+                 << ", for which the spirv.target_env has no capability";
+    }
+    return expansion->matchAndRewrite(op, rewriter);
+  }
+
+private:
+  const SPIRVTypeConverter &converter;
+  std::unique_ptr<RewritePattern> expansion;
+};
+} // namespace
+
 void gpuatomic::populateGPUAtomicToSPIRVPatterns(
     const SPIRVTypeConverter &converter, RewritePatternSet &patterns,
     const TargetLookup &allTargets, SPIRVOptions options) {
@@ -231,7 +267,13 @@ void gpuatomic::populateGPUAtomicToSPIRVPatterns(
           instruction.operation == Instruction::Operation::MinMax)
         support = Support::Absent;
   });
-  populateLegalizePatterns(patterns, targets, converter.getIndexTypeBitwidth());
+  MLIRContext *context = patterns.getContext();
+  RewritePatternSet expansions(context);
+  populateLegalizePatterns(expansions, targets,
+                           converter.getIndexTypeBitwidth());
+  for (std::unique_ptr<RewritePattern> &expansion :
+       expansions.getNativePatterns())
+    patterns.add<IfTypesAreKept>(context, converter, std::move(expansion));
 
   addSpelling<ModifyOp, CompareExchangeOp, LoadOp, StoreOp>(
       converter, patterns, [=](Speller &spell, AccessOp op) {
