@@ -4,6 +4,7 @@
 
 #include "Conversion/GPUAtomicToSPIRV/ShaderVariables.h"
 #include "Conversion/GPUAtomicToSPIRV/Speller.h"
+#include "Transforms/Emitter.h"
 #include "Transforms/PassDetail.h"
 #include "gpuatomic/Analysis/Strategy.h"
 #include "gpuatomic/Conversion/Passes.h"
@@ -18,6 +19,8 @@
 #include "mlir/Conversion/VectorToSPIRV/VectorToSPIRV.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
+#include "mlir/IR/Dominance.h"
+#include "mlir/Transforms/CSE.h"
 
 namespace gpuatomic {
 #define GEN_PASS_DEF_CONVERTGPUATOMICTOSPIRVPASS
@@ -281,9 +284,40 @@ static void emptyLoopHeaders(spirv::ModuleOp module) {
   }
 }
 
+/// A GPU divides 64-bit numbers in software, and most indices fit in 32 bits.
+/// LLVM tests for that on the way to PTX; a SPIR-V driver may not.
+static void bypassSlowDivisions(gpu::GPUModuleOp module) {
+  IRRewriter rewriter(module);
+  for (Operation *op : collect<Operation *>(module)) {
+    if (!isa<arith::DivUIOp, arith::RemUIOp>(op) ||
+        !op->getResult(0).getType().isIndex() ||
+        matchPattern(op->getOperand(1), m_Constant()))
+      continue;
+    rewriter.setInsertionPoint(op);
+    Emitter emit(rewriter, op->getLoc());
+    Value a = op->getOperand(0), b = op->getOperand(1);
+    // A remainder comes from the quotient, so that the two share a division.
+    Value quotient = emit.ifElse(
+        emit.le(emit.bitOr(a, b), UINT32_MAX),
+        [&] {
+          Value narrow = emit.resize(a, emit.getInt(32));
+          narrow = emit.div(narrow, emit.resize(b, narrow.getType()));
+          return Emitter::Values{emit.resize(narrow, a.getType())};
+        },
+        [&] { return Emitter::Values{emit.div(a, b)}; })[0];
+    rewriter.replaceOp(op, isa<arith::DivUIOp>(op)
+                               ? quotient
+                               : emit.sub(a, emit.mul(quotient, b)));
+  }
+  DominanceInfo dominance(module);
+  eliminateCommonSubExpressions(rewriter, dominance, module);
+}
+
 LogicalResult ModuleConverter::run(SPIRVOptions options) {
   if (target.api == Api::CUDA)
     return emitError(source.getLoc()) << target.name << " does not run SPIR-V";
+  if (!target.isCPU)
+    bypassSlowDivisions(source);
   if (isShader && failed(resolveShaderVariables(source, target)))
     return failure();
 

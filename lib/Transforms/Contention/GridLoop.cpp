@@ -110,7 +110,15 @@ void GridLoop::loopOverThreads(Emitter &emit, Block &body,
   begin = emit.add(begin,
                    emit.mul(getThread(emit), plan.adjacent ? plan.width : 1));
   Value step = emit.mul(emit.create<gpu::GridDimOp>(Dimension::x), chunk);
-  emit.forEach(begin, total, step, [&](Value first) {
+  Value end = total;
+  // A lone thread has nothing to coalesce with, and takes one run of the grid.
+  if (plan.workgroupSize == 1) {
+    Value rounds = emit.div(emit.add(total, emit.sub(step, 1)), step);
+    begin = emit.mul(begin, rounds);
+    end = emit.min(emit.add(begin, emit.mul(rounds, chunk)), total);
+    step = emit.index(chunk);
+  }
+  emit.forEach(begin, end, step, [&](Value first) {
     if (plan.width > 1)
       return jam(emit, *thread, first, plan.adjacent ? 1 : plan.workgroupSize,
                  plan.width, target);

@@ -4,6 +4,7 @@
 
 #include "Transforms/FlatBuffer.h"
 #include "Transforms/PassDetail.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
 
 using namespace mlir;
 using namespace gpuatomic;
@@ -33,11 +34,15 @@ protected:
   }
 
   Value declare(Emitter &emit, Type element) {
-    auto space = gpu::AddressSpaceAttr::get(element.getContext(),
-                                            gpu::AddressSpace::Workgroup);
-    return site.kernel.addWorkgroupAttribution(
-        MemRefType::get(capacity, element, nullptr, space), emit.loc);
+    auto space = gpu::AddressSpaceAttr::get(
+        element.getContext(),
+        isAlone() ? gpu::AddressSpace::Private : gpu::AddressSpace::Workgroup);
+    auto type = MemRefType::get(capacity, element, nullptr, space);
+    return isAlone() ? site.kernel.addPrivateAttribution(type, emit.loc)
+                     : site.kernel.addWorkgroupAttribution(type, emit.loc);
   }
+  /// A workgroup of one thread keeps its table in private memory.
+  bool isAlone() const { return isOneInteger(site.threadCount); }
 
   static Value toIndex(Emitter &emit, Value slot) {
     return emit.resize(slot, emit.getIndex());
@@ -117,9 +122,12 @@ public:
     Type i32 = emit.getInt(32);
     Request request = Request::of(ops.front());
     request.type = partial.getType();
-    request.spaces = Space::Workgroup;
+    request.spaces = getSpaces(values);
     bool retries = chooseStrategy(request, site.target).retries();
-    int64_t maxCopies = site.target.isCPU ? 2 : retries ? 256 : 32;
+    int64_t maxCopies = isAlone()           ? 1
+                        : site.target.isCPU ? 2
+                        : retries           ? 64
+                                            : 32;
 
     cells = emit.resize(flat.getSpan(), i32);
     logCopies = emit.highestBit(

@@ -220,11 +220,19 @@ void Planner::planThreads(VariantPlan &plan) {
   }
   // Large workgroups share a table among more threads.
   unsigned size = plan.tables.empty() ? 256 : canJam && !hasLoops ? 1024 : 512;
-  plan.workgroupSize =
-      std::min(target.isCPU ? 16 : size, target.maxWorkgroupSize);
+  // An OpenCL runtime runs a workgroup's threads in turn, so one thread, which
+  // needs no atomics on its table, is best. A shader runs a vector's worth.
+  if (target.isCPU)
+    size = target.api == Api::Vulkan ? 16 : 1;
+  plan.workgroupSize = std::min(size, target.maxWorkgroupSize);
   unsigned resident =
       target.isCPU ? 2 : std::min(residentThreads / plan.workgroupSize, 8u);
-  Expr limit = plan.tables.empty() ? Expr(UINT16_MAX) : units * resident;
+  Expr limit = plan.tables.empty() && !target.isCPU ? Expr(UINT16_MAX)
+                                                    : units * resident;
+  // Mesa's CPU driver cuts a shader's loops off after 65,535 rounds in all.
+  if (target.isCPU && target.api == Api::Vulkan)
+    limit = minimum(maximum(limit, threads() / (hasLoops ? 1 << 8 : 1 << 15)),
+                    UINT16_MAX);
   planWorkgroups(
       plan,
       minimum(ceilDiv(threads(), plan.workgroupSize * plan.width), limit));

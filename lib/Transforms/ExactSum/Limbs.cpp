@@ -29,9 +29,13 @@ Limbs::Digits Limbs::split(Emitter &emit, Value bits) const {
   Value negated = emit.sub(int64_t(0), significand);
   significand = emit.select(emit.ltSigned(bits, 0), negated, significand);
 
-  // The largest floats start one bit above their limb, which saves a limb.
+  // A multiply in place of a division. Its slope is a little low, so a float
+  // may start up to 29 bits above its limb: the largest then need no limb more.
+  constexpr unsigned scaleBits = 20;
+  uint64_t last = count - digitsPerAddend;
+  int64_t slope = llvm::divideCeil(last << scaleBits, last * digitBits + 2);
   position = emit.resize(position, i32);
-  Value limb = emit.min(emit.div(position, digitBits), count - digitsPerAddend);
+  Value limb = emit.shr(emit.mul(position, slope), scaleBits);
   Value shift =
       emit.resize(emit.sub(position, emit.mul(limb, digitBits)), wide);
 
