@@ -13,6 +13,7 @@ from typing import NamedTuple
 from launch import ROOT, ToolError, find_tool
 from measure import Row
 
+OUR_PASSES = "--gpuatomic-lower-to-spirv=target=level-zero optimize=true"
 UPSTREAM_PIPELINE = "cubin-chip=sm_90 cubin-features=+ptx80 cubin-format=isa"
 
 
@@ -34,9 +35,9 @@ def measure_process(*command: str | Path, repeats: int) -> Cost:
     return Cost(statistics.median(times), usage.ru_maxrss / 1024)
 
 
-def compile_cost(source: Path, target: str, *flags: str, repeats: int = 11) -> Cost:
+def compile_cost(source: Path, target: str, *flags: str) -> Cost:
     tool = find_tool("atomic-compile")
-    return measure_process(tool, source, "--target", target, *flags, "-o", "-", repeats=repeats)
+    return measure_process(tool, source, "--target", target, *flags, "-o", "-", repeats=11)
 
 
 def write_many_atomics(count: int) -> str:
@@ -88,7 +89,7 @@ def measure_growth(folder: Path) -> list[Row]:
     for count in (1, 1000, 10_000):
         source = folder / f"many-{count}.mlir"
         source.write_text(write_many_atomics(count))
-        costs[count] = compile_cost(source, "level-zero", "--reassociate", repeats=3)
+        costs[count] = measure_process(find_tool("atomic-opt"), OUR_PASSES, source, repeats=3)
     rows = []
     for what, unit, (base, few, many) in zip(
         ("time", "memory"), ("ms", "MiB"), zip(*costs.values(), strict=True), strict=True
