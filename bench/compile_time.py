@@ -1,16 +1,14 @@
 """Measures the compiler itself: one small kernel, and growth with the number of atomics."""
 
-import os
 import re
 import shutil
 import statistics
-import subprocess
+import sys
 import tempfile
-import time
 from pathlib import Path
 from typing import NamedTuple
 
-from launch import ROOT, ToolError, find_tool
+from launch import ROOT, call, find_tool
 from measure import Row
 
 OUR_PASSES = "--gpuatomic-lower-to-spirv=target=level-zero optimize=true"
@@ -19,20 +17,17 @@ UPSTREAM_PIPELINE = "cubin-chip=sm_90 cubin-features=+ptx80 cubin-format=isa"
 
 class Cost(NamedTuple):
     milliseconds: float
+    cpu_milliseconds: float
     mebibytes: float
 
 
 def measure_process(*command: str | Path, repeats: int) -> Cost:
-    """Gives the median wall-clock time and the peak memory of a whole process."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        times.append(1000 * (time.perf_counter() - start))
-        if status != 0:
-            raise ToolError(str(command[0]), os.waitstatus_to_exitcode(status), "see above")
-    return Cost(statistics.median(times), usage.ru_maxrss / 1024)
+    """Gives the median costs of a whole process."""
+    timer = ROOT / "bench" / "time_process.py"
+    runs = [
+        call(Path(sys.executable), "-S", timer, *command).stdout.split() for _ in range(repeats)
+    ]
+    return Cost(*(statistics.median(map(float, column)) for column in zip(*runs, strict=True)))
 
 
 def compile_cost(source: Path, target: str, *flags: str) -> Cost:
@@ -85,22 +80,23 @@ def measure_small(folder: Path) -> list[Row]:
 
 
 def measure_growth(folder: Path) -> list[Row]:
-    costs = {}
-    for count in (1, 1000, 10_000):
+    def cost_of(count: int) -> Cost:
         source = folder / f"many-{count}.mlir"
         source.write_text(write_many_atomics(count))
-        costs[count] = measure_process(find_tool("atomic-opt"), OUR_PASSES, source, repeats=3)
-    rows = []
-    for what, unit, (base, few, many) in zip(
-        ("time", "memory"), ("ms", "MiB"), zip(*costs.values(), strict=True), strict=True
-    ):
-        # Starting the process costs the same for both, and would flatter the ratio.
-        rows += [
-            figure(f"{what} for 1,000 atomics, beyond that for one", few - base, unit),
-            figure(f"{what} for 10,000 atomics, likewise", many - base, unit),
-            figure(f"growth in {what}", (many - base) / (few - base), "x", 12),
-        ]
-    return rows
+        return measure_process(find_tool("atomic-opt"), OUR_PASSES, source, repeats=3)
+
+    one, few, many = map(cost_of, (1, 1000, 10_000))
+    # Starting the process costs the same for both, and would flatter the ratio.
+    short, long = (cost.cpu_milliseconds - one.cpu_milliseconds for cost in (few, many))
+    return [
+        figure("CPU time for 1,000 atomics, less that for one", short, "ms"),
+        figure("CPU time for 10,000 atomics, likewise", long, "ms"),
+        figure("growth in time", long / short, "x", 12),
+        figure("peak memory for one atomic", one.mebibytes, "MiB"),
+        figure("peak memory for 1,000", few.mebibytes, "MiB"),
+        figure("peak memory for 10,000", many.mebibytes, "MiB"),
+        figure("growth in peak memory", many.mebibytes / few.mebibytes, "x", 12),
+    ]
 
 
 def measure_compiler() -> list[Row]:
