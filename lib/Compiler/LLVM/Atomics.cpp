@@ -95,9 +95,10 @@ static void spliceAll(llvm::Module &module,
   for (llvm::Function *builtIn : builtIns)
     if (builtIn->use_empty())
       builtIn->eraseFromParent();
-  if (!module.getTargetTriple().isNVPTX())
-    for (llvm::Function *function : changed)
-      foldCastPairs(*function);
+  if (module.getTargetTriple().isNVPTX())
+    return;
+  llvm::for_each(llvm::make_pointee_range(changed), foldCastPairs);
+  llvm::for_each(llvm::make_pointee_range(changed), pinCellTypes);
 }
 
 FailureOr<std::vector<Explanation>>

@@ -109,6 +109,7 @@ FailureOr<std::string> gpuatomic::exportSPIR(Session &session, ModuleOp module,
   code->setDataLayout(triple.computeDataLayout());
   setConventions(*code, names);
   llvm::for_each(*code, foldCastPairs);
+  llvm::for_each(*code, pinCellTypes);
   llvm::for_each(*code, pinVariableTypes);
   std::string text;
   llvm::raw_string_ostream(text) << *code;

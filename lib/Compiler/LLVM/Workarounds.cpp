@@ -59,6 +59,21 @@ void gpuatomic::foldCastPairs(Function &function) {
   }
 }
 
+void gpuatomic::pinCellTypes(Function &function) {
+  if (none_of(instructions(function), [](Instruction &instruction) {
+        auto *address = dyn_cast<GetElementPtrInst>(&instruction);
+        return address && address->getResultElementType()->isPointerTy();
+      }))
+    return;
+  for (Instruction &instruction : instructions(function)) {
+    if (!isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction))
+      continue;
+    IRBuilder<> builder(&instruction);
+    Use &cell = instruction.getOperandUse(0);
+    cell.set(builder.CreatePtrAdd(cell, builder.getInt64(0)));
+  }
+}
+
 void gpuatomic::pinVariableTypes(Function &function) {
   for (Instruction &instruction : instructions(function)) {
     auto *alloca = dyn_cast<AllocaInst>(&instruction);

@@ -14,6 +14,11 @@ namespace gpuatomic {
 /// module.
 void foldCastPairs(llvm::Function &function);
 
+/// Puts an offset of 0 before each atomic instruction of a function that takes
+/// the address of a pointer in memory. The back end would give that address the
+/// type of the atomic's result, and so index with the wrong stride.
+void pinCellTypes(llvm::Function &function);
+
 /// Gives each alloca one type, which no load or store then sees directly. The
 /// back end refuses a count of elements, and gives a variable the type that is
 /// loaded straight from it, even if that is only its first field.
