@@ -64,6 +64,12 @@ bool gpuatomic::canAggregate(ModifyOp op, const Target &target) {
   if (!subgroup.vote || !subgroup.ballot || !subgroup.shuffle ||
       subgroup.maxSize < 2 || subgroup.maxSize > 64)
     return false;
+  // Handing out old values needs the lanes to meet again after the atomic.
+  // After a loop they may not: SPIR-V does not promise it, and on an H200 a
+  // `shfl.sync` there has read from lanes that had not arrived.
+  if (!op.use_empty() &&
+      chooseStrategy(Request::of(op), target).method > Method::MaskedWord)
+    return false;
   return getCombiningObstacle(op, target).empty() &&
          getSpaces(AccessOp(op)) != Space::Private &&
          !Progression().isContiguous(op);

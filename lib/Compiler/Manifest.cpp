@@ -62,8 +62,9 @@ static LogicalResult addEntry(Kernel &kernel, gpu::GPUFuncOp entry,
     Attribute value = entry.getArgAttr(i, valueAttrName);
     Attribute cells = entry.getArgAttr(i, scratchAttrName);
     FailureOr<Expr> expr = Expr();
-    if ((value || cells) &&
-        failed(expr = readExpr(entry, value ? value : cells)))
+    if (value || cells)
+      expr = readExpr(entry, value ? value : cells);
+    if (failed(expr))
       return failure();
     if (value) {
       step.arguments.push_back({false, getByteSize(parameter->type), *expr});

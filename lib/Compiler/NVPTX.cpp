@@ -3,7 +3,9 @@
 #include "Compiler/NVPTX.h"
 
 #include "Support/Error.h"
-#include "llvm/IR/Intrinsics.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IRReader/IRReader.h"
@@ -12,13 +14,13 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Process.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/Transforms/IPO/Internalize.h"
 
 using namespace llvm;
-using gpuatomic::makeError;
 
 static std::unique_ptr<TargetMachine>
 createMachine(const gpuatomic::Target &target) {
@@ -78,6 +80,29 @@ static void useIntrinsics(Module &module) {
   }
 }
 
+/// LLVM 22 takes the address of an alloca in local memory for a generic one in
+/// some places and not in others. It gets a generic alloca right.
+static void makeAllocasGeneric(Module &module) {
+  for (Function &function : module) {
+    for (Instruction &instruction :
+         make_early_inc_range(instructions(function))) {
+      auto *local = dyn_cast<AllocaInst>(&instruction);
+      if (!local || local->getAddressSpace() == 0)
+        continue;
+      IRBuilder<> builder(local);
+      AllocaInst *generic = builder.CreateAlloca(local->getAllocatedType(), 0,
+                                                 local->getArraySize());
+      generic->setAlignment(local->getAlign());
+      for (User *user : make_early_inc_range(local->users()))
+        if (auto *marker = dyn_cast<LifetimeIntrinsic>(user))
+          marker->eraseFromParent();
+      local->replaceAllUsesWith(
+          builder.CreateAddrSpaceCast(generic, local->getType()));
+      local->eraseFromParent();
+    }
+  }
+}
+
 Error gpuatomic::prepareForNVPTX(Module &module, const Target &target) {
   if (module.getTargetTriple().empty()) {
     std::unique_ptr<TargetMachine> machine = createMachine(target);
@@ -85,6 +110,7 @@ Error gpuatomic::prepareForNVPTX(Module &module, const Target &target) {
     module.setDataLayout(machine->createDataLayout());
   }
 
+  makeAllocasGeneric(module);
   useIntrinsics(module);
   auto call = find_if(module, [](Function &function) {
     return function.isDeclaration() && function.getName().starts_with("__nv_");
@@ -133,6 +159,25 @@ static void optimize(Module &module, TargetMachine &machine) {
       .run(module, modules);
 }
 
+/// LLVM stores the low bits of a 64-bit register by naming it in a narrow `st`.
+/// If the register holds an f64, NVIDIA's assembler converts its value in place
+/// of cutting its bits. An explicit `cvt` says what is meant.
+static std::string spellOutTruncations(StringRef ptx) {
+  static const Regex store("^\t(st\\.[^ ]*b(8|16|32) .*, )(%rd[0-9]+);$");
+  std::string text;
+  for (StringRef line : split(ptx, '\n')) {
+    SmallVector<StringRef, 4> parts;
+    if (line.starts_with("\tst.") && store.match(line, &parts))
+      text += ("\t{ .reg .b32 %low; cvt.u32.u64 %low, " + parts[3] + "; " +
+               parts[1] + "%low; }")
+                  .str();
+    else
+      text += line;
+    text += '\n';
+  }
+  return text;
+}
+
 Expected<std::string> gpuatomic::emitPTX(Module &module, const Target &target) {
   std::unique_ptr<TargetMachine> machine = createMachine(target);
   optimize(module, *machine);
@@ -143,5 +188,5 @@ Expected<std::string> gpuatomic::emitPTX(Module &module, const Target &target) {
                                    CodeGenFileType::AssemblyFile))
     return makeError("this LLVM cannot write PTX");
   passes.run(module);
-  return text.str().str();
+  return spellOutTruncations(text.str().rtrim());
 }
