@@ -64,6 +64,17 @@ bool gpuatomic::canAggregate(ModifyOp op, const Target &target) {
   if (!subgroup.vote || !subgroup.ballot || !subgroup.shuffle ||
       subgroup.maxSize < 2 || subgroup.maxSize > 64)
     return false;
+  auto kernel = op->getParentOfType<gpu::GPUFuncOp>();
+  if (kernel && kernel.getKnownBlockSize() == ArrayRef<int32_t>{1, 1, 1})
+    return false;
+  // An OpenCL CPU runtime's shuffles cost more than the atomics that they might
+  // save, unless the indices are known to be the same.
+  Invariance acrossWorkgroup = Invariance::acrossWorkgroup();
+  if (target.isCPU && target.api == Api::LevelZero &&
+      !llvm::all_of(op.getIndices(), [&](Value index) {
+        return acrossWorkgroup.holdsFor(index);
+      }))
+    return false;
   // Handing out old values needs the lanes to meet again after the atomic.
   // After a loop they may not: SPIR-V does not promise it, and on an H200 a
   // `shfl.sync` there has read from lanes that had not arrived.

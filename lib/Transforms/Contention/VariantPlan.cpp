@@ -284,7 +284,9 @@ SmallVector<VariantPlan> Planner::plan() {
     add(*small, "_private");
 
   auto large = planTables(Form::Cache, [&](const Accumulator &buffer) {
+    // On an OpenCL CPU runtime a cache costs more than it saves.
     return buffer.addressing == Addressing::Scattered &&
+           !(target.isCPU && target.api == Api::LevelZero) &&
            !llvm::all_of(buffer.ops, [&](ModifyOp op) { return isShared(op); });
   });
   if (has(large, Form::Cache))

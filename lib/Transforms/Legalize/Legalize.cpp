@@ -6,6 +6,8 @@
 #include "Transforms/PassDetail.h"
 #include "gpuatomic/Transforms/Passes.h"
 
+#include <deque>
+
 namespace gpuatomic {
 #define GEN_PASS_DEF_LEGALIZEPASS
 #include "gpuatomic/Transforms/Passes.h.inc"
@@ -120,7 +122,7 @@ struct Worklist : RewriterBase::Listener {
     if (isa<AccessOp, FenceOp>(op))
       ops.push_back(op);
   }
-  SmallVector<Operation *> ops;
+  std::deque<Operation *> ops;
 };
 
 struct Legalize : TargetPass<gpuatomic::impl::LegalizePassBase<Legalize>> {
@@ -132,8 +134,9 @@ struct Legalize : TargetPass<gpuatomic::impl::LegalizePassBase<Legalize>> {
         [&](Operation *op) { worklist.notifyOperationInserted(op, {}); });
     IRRewriter rewriter(&getContext(), &worklist);
     bool refused = false;
-    for (size_t next = 0; next < worklist.ops.size(); ++next) {
-      Operation *op = worklist.ops[next];
+    while (!worklist.ops.empty()) {
+      Operation *op = worklist.ops.front();
+      worklist.ops.pop_front();
       const Target *target = targets.find(op);
       if (!target)
         return failure();
