@@ -19,7 +19,8 @@ def get_commands(reports):
         "lit": ["lit-22", "-sv", "-j", JOBS, f"--xunit-xml-output={reports}/a.xml", BUILD / "test"],
         "unit": [
             *["env", f"GTEST_OUTPUT=xml:{reports}/"],
-            *["ctest", "--test-dir", BUILD, "-j", JOBS, "--output-on-failure", "--no-tests=error"],
+            # One at a time: two runs of one program would pick the same name for their report.
+            *["ctest", "--test-dir", BUILD, "--output-on-failure", "--no-tests=error"],
         ],
         "pytest": [sys.executable, "-m", "pytest", "-q", "-n", JOBS, f"--junitxml={reports}/a.xml"],
     }
