@@ -3,6 +3,7 @@
 #include "gpuatomic-c/Runtime.h"
 
 #include "CAPI/Handles.h"
+#include "Runtime/Arguments.h"
 #include "Support/Error.h"
 #include "gpuatomic/Runtime/Runtime.h"
 
@@ -108,11 +109,10 @@ static Argument unwrap(const GPUAtomicArgument &given) {
   argument.allocationBegin = given.allocationBegin;
   argument.allocationEnd = given.allocationEnd;
   argument.sizes.assign(given.sizes, given.sizes + given.rank);
-  argument.strides.resize(given.rank);
-  // Unsigned, since only the launch refuses sizes whose product overflows.
-  uint64_t dense = 1;
-  for (size_t axis = given.rank; axis-- > 0; dense *= given.sizes[axis])
-    argument.strides[axis] = given.strides ? given.strides[axis] : dense;
+  if (given.strides)
+    argument.strides.assign(given.strides, given.strides + given.rank);
+  else
+    argument.strides = gpuatomic::detail::getDenseStrides(argument.sizes);
   return argument;
 }
 

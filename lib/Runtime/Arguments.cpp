@@ -9,9 +9,11 @@
 
 using namespace llvm;
 using namespace gpuatomic;
+using gpuatomic::detail::getDenseStrides;
 using Kind = Parameter::Kind;
 
-static SmallVector<int64_t, 4> getDenseStrides(ArrayRef<int64_t> sizes) {
+SmallVector<int64_t, 4>
+gpuatomic::detail::getDenseStrides(ArrayRef<int64_t> sizes) {
   SmallVector<int64_t, 4> strides(sizes.size());
   uint64_t stride = 1;
   for (size_t d = sizes.size(); d-- > 0;) {

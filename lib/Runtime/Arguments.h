@@ -7,6 +7,9 @@
 
 namespace gpuatomic::detail {
 
+/// Row-major strides, which stop at the largest number.
+llvm::SmallVector<int64_t, 4> getDenseStrides(llvm::ArrayRef<int64_t> sizes);
+
 /// Checks the arguments against the kernel's parameters, and each view against
 /// its allocation. The functions below take only arguments that have passed.
 llvm::Error checkArguments(const Kernel &kernel,

@@ -4,6 +4,7 @@
 
 #include "Support/Error.h"
 #include "Support/Text.h"
+#include "Target/Traits.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -36,6 +37,9 @@ void Shortfall::checkArithmetic() {
   for (Scalar type : needed.keepsSpecialValues)
     require(true, device.keepsSpecialValues.count(type),
             getName(type) + " NaN, infinities and -0");
+  for (Scalar type : needed.roundsToNearest)
+    require(true, device.roundsToNearest.count(type),
+            getName(type) + " rounding to nearest even");
   require(needed.hasGenericPointers, device.hasGenericPointers,
           "generic pointers");
 }
@@ -62,17 +66,17 @@ void Shortfall::checkSubgroups() {
   require(want.shuffle, have.shuffle, "subgroup shuffles");
   require(want.arithmetic, have.arithmetic, "subgroup arithmetic");
   require(want.match, have.match, "subgroup matching");
+  require(want.maximalReconvergence, have.maximalReconvergence,
+          "maximal reconvergence");
   require(want.maxSize != 0 && (want.ballot || want.shuffle),
           have.maxSize != 0 && have.maxSize <= want.maxSize,
           "subgroups of at most " + countOf(want.maxSize, "thread"));
 }
 
 static uint64_t getArgumentBytes(const Step &step, const Target &target) {
-  // On Vulkan each takes a slot, and too many are replaced by one address.
-  if (target.api == Api::Vulkan) {
-    uint64_t bytes = 8 * step.arguments.size();
-    return bytes <= target.argumentBytes ? bytes : 8;
-  }
+  size_t count = step.arguments.size();
+  if (target.api == Api::Vulkan)
+    return argumentSlotBytes * (pushesArguments(target, count) ? count : 1);
   uint64_t bytes = 0;
   for (const EntryArgument &argument : step.arguments)
     bytes = alignTo(bytes, argument.bytes) + argument.bytes;

@@ -61,6 +61,11 @@ public:
   allocate(uint64_t bytes, Placement placement) = 0;
   virtual llvm::Expected<std::unique_ptr<Module>>
   build(const Bundle &bundle) = 0;
+  /// Refuses a launch that its stream cannot take, before anything is done.
+  virtual llvm::Error checkStream(const LaunchOptions &options,
+                                  bool usesScratch) const {
+    return llvm::Error::success();
+  }
   /// Runs the commands in order, each seeing the writes of those before it,
   /// and waits unless the options give a stream. Returns their device time in
   /// milliseconds if the options ask for it.

@@ -147,6 +147,8 @@ Expected<LaunchResult> DriverDevice::launch(Module &module,
 
   std::unique_lock<std::mutex> lock(scratchMutex, std::defer_lock);
   bool usesScratch = planner.getScratchBytes() != 0;
+  if (Error error = driver->checkStream(options, usesScratch))
+    return error;
   if (usesScratch) {
     lock.lock();
     if (Error error = reserveScratch(planner.getScratchBytes()))

@@ -81,7 +81,13 @@ uint64_t Planner::getFact(Op op, uint64_t index, uint64_t dimension) const {
   case Op::Block:
     return options.block[index];
   case Op::Address:
-    return isScratch ? scratchAddress + region().offset : arguments[index].bits;
+    if (isScratch)
+      return scratchAddress + region().offset;
+    // An empty view may lie in no allocation, which some drivers refuse.
+    if (kernel.parameters[index].kind == Parameter::Kind::MemRef &&
+        countCells(arguments[index]) == 0)
+      return 0;
+    return arguments[index].bits;
   case Op::Value: {
     const Argument &scalar = arguments[index];
     return getLowBits(scalar.bits, scalar.type == Scalar::I1

@@ -30,6 +30,7 @@ gpuatomic::finalizeSPIRV(ArrayRef<uint32_t> words, const Target &target) {
   mergeDuplicateTypes(module);
   removeUnusedGlobals(module);
   requestStrictFloats(module, target);
+  requestReconvergence(module, target);
   if (Error error = declareRequirements(module, target))
     return error;
   rebuildInterfaces(module);

@@ -38,6 +38,12 @@ static void addMode(Module &module, ExecutionMode mode,
           annotate(Op::OpExecutionMode, entry.get(1), mode, values));
 }
 
+static bool hasMode(const Module &module, ExecutionMode mode) {
+  return any_of(module.executionModes, [&](const Inst &inst) {
+    return inst.get<ExecutionMode>(1) == mode;
+  });
+}
+
 Error binary::specializeWorkgroupSize(Module &module) {
   constexpr auto builtIn = static_cast<uint32_t>(spv::BuiltIn::WorkgroupSize);
   std::array<Id, 3> sizes = {};
@@ -105,7 +111,19 @@ void binary::requestStrictFloats(Module &module, const Target &target) {
       addMode(module, ExecutionMode::SignedZeroInfNanPreserve, width);
     if (target.keepsSubnormals.count(getFloatType(width)))
       addMode(module, ExecutionMode::DenormPreserve, width);
+    if (target.roundsToNearest.count(getFloatType(width)) &&
+        !hasMode(module, ExecutionMode::RoundingModeRTZ))
+      addMode(module, ExecutionMode::RoundingModeRTE, width);
   }
+}
+
+void binary::requestReconvergence(Module &module, const Target &target) {
+  bool hasBallots = false;
+  module.forEach([&](Inst &inst) {
+    hasBallots |= inst.opcode == Op::OpGroupNonUniformBallot;
+  });
+  if (hasBallots && target.subgroup.maximalReconvergence)
+    addMode(module, maximallyReconverges);
 }
 
 void binary::rebuildInterfaces(Module &module) {

@@ -56,6 +56,7 @@ private:
 
   void checkCapability(Capability capability);
   void checkFloatTypes();
+  void checkModes();
   void checkImport(const Linkage &linkage);
   void checkKernelParameters(const Inst &entry);
   void checkMemoryUse(const CallGraph &graph);
@@ -135,6 +136,7 @@ Expected<Target> Checker::run() {
   for (const Inst &inst : module.capabilities)
     checkCapability(inst.get<Capability>(0));
   checkFloatTypes();
+  checkModes();
   for (const Inst &inst : module.annotations)
     if (std::optional<Linkage> linkage = Linkage::match(inst))
       checkImport(*linkage);
@@ -196,6 +198,7 @@ void Checker::checkCapability(Capability capability) {
   // These are checked where they are used, with their type and memory.
   case Capability::DenormPreserve:
   case Capability::SignedZeroInfNanPreserve:
+  case Capability::RoundingModeRTE:
   case Capability::Int64Atomics:
   case Capability::AtomicFloat16AddEXT:
   case Capability::AtomicFloat32AddEXT:
@@ -227,19 +230,27 @@ void Checker::checkFloatTypes() {
         required.keepsSpecialValues.insert(type);
     }
   }
+}
+
+void Checker::checkModes() {
   for (const Inst &inst : module.executionModes) {
-    auto relyOn = [&](std::set<Scalar> Target::*types, StringRef values) {
+    auto relyOn = [&](std::set<Scalar> Target::*types, StringRef behaviour) {
       Scalar type = getFloatType(inst.get(2));
       (required.*types).insert(type);
       if (!(target.*types).count(type))
-        fail("needs " + getName(type) + " arithmetic that keeps " + values +
+        fail("needs " + getName(type) + " arithmetic that " + behaviour +
              ", which " + target.name + " lacks");
     };
     auto mode = inst.get<spv::ExecutionMode>(1);
     if (mode == spv::ExecutionMode::DenormPreserve)
-      relyOn(&Target::keepsSubnormals, "subnormals");
+      relyOn(&Target::keepsSubnormals, "keeps subnormals");
     if (mode == spv::ExecutionMode::SignedZeroInfNanPreserve)
-      relyOn(&Target::keepsSpecialValues, "NaN, infinities and -0");
+      relyOn(&Target::keepsSpecialValues, "keeps NaN, infinities and -0");
+    if (mode == spv::ExecutionMode::RoundingModeRTE && isVulkan)
+      relyOn(&Target::roundsToNearest, "rounds to nearest even");
+    if (mode == maximallyReconverges)
+      rely(required.subgroup.maximalReconvergence,
+           target.subgroup.maximalReconvergence, "maximal reconvergence");
   }
 }
 

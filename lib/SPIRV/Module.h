@@ -128,6 +128,9 @@ private:
   llvm::DenseMap<Id, const Inst *> definitions;
 };
 
+/// From SPV_KHR_maximal_reconvergence, which older headers lack.
+inline constexpr auto maximallyReconverges = spv::ExecutionMode(6023);
+
 /// The IEEE type of a width: 16, 32 or 64.
 Scalar getFloatType(unsigned width);
 

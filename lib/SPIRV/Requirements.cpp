@@ -47,6 +47,7 @@ private:
   void needVersion(unsigned wanted, const Inst &inst);
 
   void visit(const Inst &inst);
+  void visitScope(std::optional<uint64_t> scope);
   void visitMemoryModel(const Inst &inst);
   void visitExecutionMode(const Inst &inst);
   void visitDecoration(const Inst &inst);
@@ -98,6 +99,7 @@ static constexpr DerivedCapability derivedCapabilities[] = {
     {Capability::StoragePushConstant16, 13},
     {Capability::DenormPreserve, 14},
     {Capability::SignedZeroInfNanPreserve, 14},
+    {Capability::RoundingModeRTE, 14},
     {Capability::StorageBuffer8BitAccess, 15},
     {Capability::UniformAndStorageBuffer8BitAccess, 15},
     {Capability::StoragePushConstant8, 15},
@@ -153,11 +155,9 @@ void Requirements::visit(const Inst &inst) {
   needVersion(getVersionOfForm(inst), inst);
   if (narrowTypes.lookup(inst.type) & HasF16)
     need(Capability::Float16);
-  if (module.memoryModel.get<spv::MemoryModel>(1) == spv::MemoryModel::Vulkan)
-    for (const Operand &operand : inst.operands)
-      if (operand.kind == Operand::Kind::Scope &&
-          definitions.getConstant(operand.word) == uint64_t(spv::Scope::Device))
-        need(Capability::VulkanMemoryModelDeviceScope);
+  for (const Operand &operand : inst.operands)
+    if (operand.kind == Operand::Kind::Scope)
+      visitScope(definitions.getConstant(operand.word));
 
   if (inst.opcode == Op::OpMemoryModel)
     visitMemoryModel(inst);
@@ -214,6 +214,15 @@ unsigned Requirements::getVersionOfForm(const Inst &inst) const {
   }
 }
 
+void Requirements::visitScope(std::optional<uint64_t> scope) {
+  if (scope == uint64_t(spv::Scope::Device) &&
+      module.memoryModel.get<spv::MemoryModel>(1) == spv::MemoryModel::Vulkan)
+    need(Capability::VulkanMemoryModelDeviceScope);
+  // Vulkan's rule 07951, which SPIRV-Tools does not check for every op.
+  if (scope == uint64_t(spv::Scope::Subgroup) && !module.isKernel())
+    need(Capability::GroupNonUniform);
+}
+
 void Requirements::visitMemoryModel(const Inst &inst) {
   need(module.isKernel() ? Capability::Kernel : Capability::Shader);
   if (inst.get<spv::MemoryModel>(1) == spv::MemoryModel::Vulkan)
@@ -231,6 +240,8 @@ void Requirements::visitExecutionMode(const Inst &inst) {
     return need(Capability::DenormPreserve);
   case spv::ExecutionMode::SignedZeroInfNanPreserve:
     return need(Capability::SignedZeroInfNanPreserve);
+  case spv::ExecutionMode::RoundingModeRTE:
+    return need(Capability::RoundingModeRTE);
   case spv::ExecutionMode::SubgroupSize:
   case spv::ExecutionMode::SubgroupsPerWorkgroup:
     return needVersion(11, inst);
@@ -375,6 +386,9 @@ static void declare(Module &module, std::set<Capability> capabilities) {
   for (const DerivedCapability &derived : derivedCapabilities)
     if (!derived.extension.empty() && capabilities.count(derived.capability))
       extensions.insert(derived.extension.str());
+  for (const Inst &inst : module.executionModes)
+    if (inst.get<spv::ExecutionMode>(1) == maximallyReconverges)
+      extensions.insert("SPV_KHR_maximal_reconvergence");
   capabilities.merge(kept);
 
   module.capabilities.clear();

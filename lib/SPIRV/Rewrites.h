@@ -25,6 +25,10 @@ llvm::Error specializeWorkgroupSize(Module &module);
 /// Asks for float arithmetic as it is written, as far as the target has it.
 void requestStrictFloats(Module &module, const Target &target);
 
+/// Asks that lanes meet again after a branch, if the code votes among them and
+/// the target can promise it.
+void requestReconvergence(Module &module, const Target &target);
+
 /// Sets the version, capabilities and extensions to those that are used.
 llvm::Error declareRequirements(Module &module, const Target &target);
 

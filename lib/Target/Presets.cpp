@@ -114,6 +114,8 @@ Target gpuatomic::getCUDATarget(unsigned sm) {
     if (isAdd && isGlobal && instruction.type == Scalar::F32)
       target.flushingAtomics.insert(instruction);
   }
+  // NVIDIA's guide denies system-wide atomics to Tegra chips before sm_72.
+  target.hasSystemScope = target.version != 62;
   target.hasOrderedAtomics = sm >= 70;
   target.subgroup = {
       /*maxSize=*/32,   /*vote=*/true,        /*ballot=*/true,

@@ -63,6 +63,7 @@ void Target::sanitize() {
   };
   removeIf(keepsSubnormals, lacks);
   removeIf(keepsSpecialValues, lacks);
+  removeIf(roundsToNearest, lacks);
   removeIf(atomics, [&](const auto &entry) {
     return entry.second == Support::Absent || lacks(entry.first.type);
   });

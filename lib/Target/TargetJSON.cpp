@@ -15,13 +15,15 @@ static constexpr int64_t targetFormat = 1;
 // These two give each field its key, for the reader and the writer alike.
 
 template <typename T, typename Visitor>
-static void visitSubgroup(T &subgroup, Visitor &visit) {
+static void visitSubgroup(T &subgroup, Api api, Visitor &visit) {
   visit("max_size", subgroup.maxSize, 0, 128);
   visit("vote", subgroup.vote);
   visit("ballot", subgroup.ballot);
   visit("shuffle", subgroup.shuffle);
   visit("arithmetic", subgroup.arithmetic);
   visit("match", subgroup.match);
+  if (api == Api::Vulkan)
+    visit("maximal_reconvergence", subgroup.maximalReconvergence);
 }
 
 template <typename T, typename Visitor>
@@ -32,6 +34,8 @@ static void visitCapabilities(T &target, Visitor &visit) {
   visit("f64", target.hasF64);
   visit("keeps_subnormals", target.keepsSubnormals);
   visit("keeps_special_values", target.keepsSpecialValues);
+  if (target.api == Api::Vulkan)
+    visit("rounds_to_nearest", target.roundsToNearest);
   visit("atomics", target.atomics);
   visit("flushing_atomics", target.flushingAtomics);
   visit("system_scope", target.hasSystemScope);
@@ -40,13 +44,14 @@ static void visitCapabilities(T &target, Visitor &visit) {
   visit("generic_pointers", target.hasGenericPointers);
   visit("subgroup", target.subgroup);
   visit("workgroup_memory_bytes", target.workgroupMemoryBytes, 0, most);
-  visit("max_workgroup_size", target.maxWorkgroupSize, 0, most);
+  visit("max_workgroup_size", target.maxWorkgroupSize, 1, most);
   visit("argument_bytes", target.argumentBytes, 0, most);
 }
 
 namespace {
 struct FieldWriter {
   json::OStream &json;
+  Api api;
 
   void operator()(StringRef key, bool flag) { json.attribute(key, flag); }
   void operator()(StringRef key, unsigned number, unsigned, unsigned) {
@@ -72,7 +77,7 @@ struct FieldWriter {
     });
   }
   void operator()(StringRef key, const SubgroupFeatures &subgroup) {
-    json.attributeObject(key, [&] { visitSubgroup(subgroup, *this); });
+    json.attributeObject(key, [&] { visitSubgroup(subgroup, api, *this); });
   }
 };
 
@@ -115,7 +120,7 @@ struct FieldReader {
   }
   void read(const JSONReader &json, SubgroupFeatures &subgroup) {
     FieldReader reader{json, target, {}};
-    visitSubgroup(subgroup, reader);
+    visitSubgroup(subgroup, target.api, reader);
     json.allowKeys(reader.keys);
   }
 
@@ -133,7 +138,7 @@ void gpuatomic::detail::writeTarget(json::OStream &json, const Target &target) {
     json.attribute("name", toJSONString(target.name));
     json.attribute("api", getName(target.api));
     json.attribute("version", target.version);
-    FieldWriter writer{json};
+    FieldWriter writer{json, target.api};
     visitCapabilities(target, writer);
   });
 }
@@ -159,12 +164,20 @@ static void checkAgainstApi(const JSONReader &json, const Target &target,
     if (claimed && !possible)
       place.fail("must be false for " + base.name);
   };
-  check(json["system_scope"], target.hasSystemScope, base.hasSystemScope);
+  check(json["system_scope"], target.hasSystemScope, base.api != Api::Vulkan);
   check(json["seq_cst"], target.hasSeqCst, base.hasSeqCst);
   check(json["ordered_atomics"], target.hasOrderedAtomics,
         base.hasOrderedAtomics);
   check(json["generic_pointers"], target.hasGenericPointers,
         base.hasGenericPointers);
+  if (!json["subgroup"].exists())
+    return;
+  const SubgroupFeatures &subgroup = target.subgroup;
+  check(json["subgroup"]["match"], subgroup.match, base.subgroup.match);
+  if (base.api == Api::CUDA && subgroup.maxSize > base.subgroup.maxSize)
+    json["subgroup"]["max_size"].fail("must be at most " +
+                                      Twine(base.subgroup.maxSize) + " for " +
+                                      base.name);
 }
 
 Target gpuatomic::detail::readTarget(const JSONReader &json) {

@@ -175,6 +175,12 @@ def test_a_failing_vulkan_driver_leaks_nothing(run, shader, faulty, tmp_path, fa
     assert {path.name for path in tmp_path.iterdir()} == {"total.npy", "faulty.json"}
 
 
+def test_a_vulkan_wait_that_runs_out_of_memory_is_repeated(run, shader, faulty):
+    words = "--device vulkan --print 0"
+    retried = run.succeeds(shader, words, ADD, env=faulty("early-wait:3"))
+    assert retried.stdout == run.succeeds(shader, words, ADD).stdout
+
+
 def test_a_validation_message_fails_the_run(run, shader, faulty):
     error = run.fails(shader, "--device vulkan", ADD, env=faulty("invalid"))
     assert "Vulkan validation" in error and "maxComputeWorkGroupInvocations" in error

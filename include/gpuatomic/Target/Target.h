@@ -92,6 +92,8 @@ struct SubgroupFeatures {
   bool arithmetic = false;
   /// One instruction finds the threads that hold the same value.
   bool match = false;
+  /// A Vulkan shader can ask that lanes meet again after a branch.
+  bool maximalReconvergence = false;
 };
 
 /// Everything the compiler knows of a device. No decision looks at `name`.
@@ -128,6 +130,10 @@ struct Target {
   unsigned maxWorkgroupSize = 128;
   /// The room for a kernel's arguments: on Vulkan, for push constants.
   unsigned argumentBytes = 1024;
+
+  /// The float types that a Vulkan shader can have rounded to nearest even. The
+  /// other APIs always round so.
+  std::set<Scalar> roundsToNearest;
 
   Support getSupport(const Instruction &instruction) const;
   bool has(const Instruction &instruction) const {

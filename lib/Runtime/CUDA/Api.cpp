@@ -53,6 +53,7 @@ static Error bindAll(const SharedLibrary &library, Functions &api) {
   bind("cuModuleGetFunction", api.cuModuleGetFunction);
   bind("cuFuncGetAttribute", api.cuFuncGetAttribute);
   bind("cuLaunchKernel", api.cuLaunchKernel);
+  bind("cuStreamIsCapturing", api.cuStreamIsCapturing);
   bind("cuStreamSynchronize", api.cuStreamSynchronize);
   bind("cuStreamWaitEvent", api.cuStreamWaitEvent);
   bind("cuEventCreate", api.cuEventCreate);

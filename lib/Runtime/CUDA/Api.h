@@ -36,6 +36,7 @@ enum class DeviceAttribute : int {
 enum class FunctionAttribute : int { MaxThreadsPerBlock = 0 };
 enum class JitOption : int { ErrorLogBuffer = 5, ErrorLogBufferBytes = 6 };
 enum class EventFlags : unsigned { Default = 0, DisableTiming = 2 };
+enum class CaptureStatus : int { None = 0 };
 enum class AttachFlags : unsigned { Global = 1 };
 enum class HostFlags : unsigned { PortableAndMapped = 1 | 2 };
 
@@ -71,6 +72,7 @@ struct Functions {
                            unsigned gridZ, unsigned blockX, unsigned blockY,
                            unsigned blockZ, unsigned sharedBytes, StreamHandle,
                            void **arguments, void **extra);
+  Result (*cuStreamIsCapturing)(StreamHandle, CaptureStatus *);
   Result (*cuStreamSynchronize)(StreamHandle);
   Result (*cuStreamWaitEvent)(StreamHandle, EventHandle, unsigned);
   Result (*cuEventCreate)(EventHandle *, EventFlags);

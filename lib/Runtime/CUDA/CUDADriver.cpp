@@ -34,6 +34,8 @@ public:
   Expected<std::unique_ptr<Buffer>> allocate(uint64_t bytes,
                                              Placement placement) override;
   Expected<std::unique_ptr<Module>> build(const Bundle &bundle) override;
+  Error checkStream(const LaunchOptions &options,
+                    bool usesScratch) const override;
   Expected<double> run(ArrayRef<Command> commands,
                        const LaunchOptions &options) override;
   Expected<double> runExclusive(ArrayRef<Command> commands,
@@ -123,6 +125,26 @@ Error CUDADriver::enqueue(const Dispatch &dispatch, StreamHandle stream) {
 /// Without the caller's own, the legacy default stream.
 static StreamHandle getStream(const LaunchOptions &options) {
   return static_cast<StreamHandle>(options.stream.value_or(nullptr));
+}
+
+/// A graph would keep the address of scratch memory that a later launch may
+/// free, and the waits that guard it or read a timer would spoil the capture.
+Error CUDADriver::checkStream(const LaunchOptions &options,
+                              bool usesScratch) const {
+  if (!options.stream || (!usesScratch && !options.timed))
+    return Error::success();
+  CaptureStatus status = CaptureStatus::None;
+  if (Error error = context->enter([&] {
+        return api.check(api.cuStreamIsCapturing(getStream(options), &status),
+                         "use the stream");
+      }))
+    return error;
+  if (status == CaptureStatus::None)
+    return Error::success();
+  return makeError(
+      Twine("the stream is capturing a graph, which cannot hold ") +
+      (usesScratch ? "a launch with scratch memory, such as an exact sum"
+                   : "a timed launch"));
 }
 
 Expected<double> CUDADriver::run(ArrayRef<Command> commands,

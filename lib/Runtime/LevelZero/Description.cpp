@@ -247,11 +247,13 @@ Expected<Description> ze::describe(const PhysicalDevice &device) {
                              " cannot run SPIR-V kernels");
   // Intel's driver hands a kernel its global size in 32 bits, unchecked.
   uint64_t maxThreads = report.isIntelGPU() ? UINT32_MAX : UINT64_MAX;
-  return Description{getTarget(report),
-                     getLimits(report),
-                     getTimer(report),
-                     report.access,
-                     static_cast<uint32_t>(group - report.queueGroups.begin()),
-                     getBuildFlags(report),
-                     maxThreads};
+  return Description{
+      getTarget(report),
+      getLimits(report),
+      getTimer(report),
+      report.access,
+      static_cast<uint32_t>(group - report.queueGroups.begin()),
+      getBuildFlags(report),
+      maxThreads,
+      report.hasExtension(ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME)};
 }

@@ -19,6 +19,8 @@ struct Description {
   std::string buildFlags;
   /// The most threads that a launch may have along one dimension.
   uint64_t maxThreads = UINT64_MAX;
+  /// An allocation can be exempted from the driver's limit on its size.
+  bool hasRelaxedLimits = false;
 };
 
 llvm::Expected<Description> describe(const PhysicalDevice &device);

@@ -111,6 +111,9 @@ LevelZeroDriver::allocate(uint64_t bytes, Placement placement) {
       ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC);
   auto onHost = makeStruct<ze_host_mem_alloc_desc_t>(
       ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC);
+  auto relaxed = makeStruct<ze_relaxed_allocation_limits_exp_desc_t>(
+      ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC);
+  relaxed.flags = ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE;
   constexpr size_t alignment = 64;
   void *memory = nullptr;
   ze_result_t result = ZE_RESULT_SUCCESS;
@@ -124,6 +127,10 @@ LevelZeroDriver::allocate(uint64_t bytes, Placement placement) {
                                   alignment, device.handle, &memory);
     break;
   case Placement::Host:
+    // Intel's driver holds host memory to the limit of its first device. That
+    // of this device has been checked.
+    if (description.hasRelaxedLimits)
+      onHost.pNext = &relaxed;
     result =
         api.zeMemAllocHost(context.get(), &onHost, bytes, alignment, &memory);
     break;

@@ -21,6 +21,8 @@ struct Properties {
   VkPhysicalDeviceVulkan12Properties core12;
   /// Multiprocessors or compute units, or 0 if no extension tells.
   uint32_t units;
+  /// Of one buffer, and of the memory under it.
+  VkDeviceSize maxBytes;
 };
 } // namespace
 
@@ -32,6 +34,8 @@ Features::Features() {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT;
   atomicFloat2.sType =
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_2_FEATURES_EXT;
+  reconvergence.sType =
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MAXIMAL_RECONVERGENCE_FEATURES_KHR;
 }
 
 template <typename Head, typename T>
@@ -48,6 +52,8 @@ VkPhysicalDeviceFeatures2 *Features::link() {
       chain(core, atomicFloat);
     if (extension == VK_EXT_SHADER_ATOMIC_FLOAT_2_EXTENSION_NAME)
       chain(core, atomicFloat2);
+    if (extension == VK_KHR_SHADER_MAXIMAL_RECONVERGENCE_EXTENSION_NAME)
+      chain(core, reconvergence);
   }
   return &core;
 }
@@ -76,15 +82,21 @@ static Properties getProperties(const vk::Api &api, VkPhysicalDevice device,
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_SM_BUILTINS_PROPERTIES_NV);
   auto amd = makeStruct<VkPhysicalDeviceShaderCoreProperties2AMD>(
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_CORE_PROPERTIES_2_AMD);
+  auto buffers = makeStruct<VkPhysicalDeviceMaintenance4Properties>(
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES);
+  buffers.maxBufferSize = UINT64_MAX;
   chain(core, core11);
   chain(core, core12);
+  if (extensions.contains(VK_KHR_MAINTENANCE_4_EXTENSION_NAME))
+    chain(core, buffers);
   if (extensions.contains(VK_NV_SHADER_SM_BUILTINS_EXTENSION_NAME))
     chain(core, nvidia);
   if (extensions.contains(VK_AMD_SHADER_CORE_PROPERTIES_2_EXTENSION_NAME))
     chain(core, amd);
   api.vkGetPhysicalDeviceProperties2(device, &core);
   return {core.properties, core11, core12,
-          std::max(nvidia.shaderSMCount, amd.activeComputeUnitCount)};
+          std::max(nvidia.shaderSMCount, amd.activeComputeUnitCount),
+          std::min(core11.maxMemoryAllocationSize, buffers.maxBufferSize)};
 }
 
 /// Picks the features that modules can use. Enabling all that a device has
@@ -93,8 +105,11 @@ static Expected<Features> chooseFeatures(const vk::Api &api,
                                          VkPhysicalDevice device,
                                          const StringSet<> &extensions) {
   Features has;
+  // A device that lists the portability subset must be opened with it.
   for (const char *name : {VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,
-                           VK_EXT_SHADER_ATOMIC_FLOAT_2_EXTENSION_NAME})
+                           VK_EXT_SHADER_ATOMIC_FLOAT_2_EXTENSION_NAME,
+                           VK_KHR_SHADER_MAXIMAL_RECONVERGENCE_EXTENSION_NAME,
+                           "VK_KHR_portability_subset"})
     if (extensions.contains(name))
       has.extensions.push_back(name);
   api.vkGetPhysicalDeviceFeatures2(device, has.link());
@@ -123,6 +138,7 @@ static Expected<Features> chooseFeatures(const vk::Api &api,
   TAKE(core12, shaderBufferInt64Atomics);
   TAKE(core12, shaderSharedInt64Atomics);
   TAKE(core12, shaderSubgroupExtendedTypes);
+  TAKE(reconvergence, shaderMaximalReconvergence);
 #undef REQUIRE
 #undef TAKE
   if (!missing.empty())
@@ -165,31 +181,42 @@ static void addAtomics(Target &target, const Features &features) {
       shared64 && second.shaderSharedFloat64AtomicMinMax);
 }
 
+/// The types that can have a mode. Widths that share one switch have it all
+/// together or not at all.
+static std::set<Scalar>
+getTypesWith(const Target &target, bool f16, bool f32, bool f64,
+             VkShaderFloatControlsIndependence independence) {
+  f16 |= !target.hasF16;
+  f64 |= !target.hasF64;
+  if (independence != VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL)
+    f16 = f64 = f16 && f64;
+  if (independence == VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE)
+    f16 = f32 = f64 = f16 && f32;
+  std::set<Scalar> types;
+  if (f16)
+    types.insert(Scalar::F16);
+  if (f32)
+    types.insert(Scalar::F32);
+  if (f64)
+    types.insert(Scalar::F64);
+  return types;
+}
+
 static void addFloatControls(Target &target,
                              const VkPhysicalDeviceVulkan12Properties &core) {
-  auto add = [&](std::set<Scalar> &types, bool f16, bool f32, bool f64) {
-    if (f16 && target.hasF16)
-      types.insert(Scalar::F16);
-    if (f32)
-      types.insert(Scalar::F32);
-    if (f64 && target.hasF64)
-      types.insert(Scalar::F64);
-  };
-  add(target.keepsSpecialValues, core.shaderSignedZeroInfNanPreserveFloat16,
-      core.shaderSignedZeroInfNanPreserveFloat32,
-      core.shaderSignedZeroInfNanPreserveFloat64);
-
-  // Widths that share one switch keep subnormals all together or not at all.
-  bool f16 = core.shaderDenormPreserveFloat16 || !target.hasF16;
-  bool f32 = core.shaderDenormPreserveFloat32;
-  bool f64 = core.shaderDenormPreserveFloat64 || !target.hasF64;
-  if (core.denormBehaviorIndependence !=
-      VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL)
-    f16 = f64 = f16 && f64;
-  if (core.denormBehaviorIndependence ==
-      VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE)
-    f16 = f32 = f64 = f16 && f32;
-  add(target.keepsSubnormals, f16, f32, f64);
+  target.keepsSpecialValues =
+      getTypesWith(target, core.shaderSignedZeroInfNanPreserveFloat16,
+                   core.shaderSignedZeroInfNanPreserveFloat32,
+                   core.shaderSignedZeroInfNanPreserveFloat64,
+                   VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_ALL);
+  target.keepsSubnormals = getTypesWith(
+      target, core.shaderDenormPreserveFloat16,
+      core.shaderDenormPreserveFloat32, core.shaderDenormPreserveFloat64,
+      core.denormBehaviorIndependence);
+  target.roundsToNearest = getTypesWith(
+      target, core.shaderRoundingModeRTEFloat16,
+      core.shaderRoundingModeRTEFloat32, core.shaderRoundingModeRTEFloat64,
+      core.roundingModeIndependence);
 }
 
 static SubgroupFeatures
@@ -206,7 +233,10 @@ getSubgroupFeatures(const VkPhysicalDeviceVulkan11Properties &core,
   subgroup.ballot = operations & VK_SUBGROUP_FEATURE_BALLOT_BIT;
   subgroup.shuffle = (operations & VK_SUBGROUP_FEATURE_SHUFFLE_BIT) &&
                      (operations & VK_SUBGROUP_FEATURE_SHUFFLE_RELATIVE_BIT);
-  subgroup.arithmetic = operations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT;
+  subgroup.arithmetic = (operations & VK_SUBGROUP_FEATURE_ARITHMETIC_BIT) &&
+                        (operations & VK_SUBGROUP_FEATURE_CLUSTERED_BIT);
+  subgroup.maximalReconvergence =
+      features.reconvergence.shaderMaximalReconvergence;
   return subgroup;
 }
 
@@ -240,8 +270,7 @@ static DeviceLimits getLimits(const Properties &properties,
        ArrayRef(memory.memoryHeaps, memory.memoryHeapCount))
     if (heap.flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)
       limits.memoryBytes = std::max(limits.memoryBytes, heap.size);
-  limits.maxAllocationBytes =
-      std::min(limits.memoryBytes, properties.core11.maxMemoryAllocationSize);
+  limits.maxAllocationBytes = std::min(limits.memoryBytes, properties.maxBytes);
 
   // The count only sizes grids of looping workgroups, so a guess will do.
   constexpr uint64_t typicalUnits = 32;

@@ -3,6 +3,7 @@
 #include "Runtime/Vulkan/Queue.h"
 
 #include <chrono>
+#include <thread>
 
 using namespace llvm;
 using namespace gpuatomic::detail::vk;
@@ -54,6 +55,19 @@ void Queue::recordBarrier(VkCommandBuffer commands) const {
   recordBarrierBefore(commands, workStages, workReads | workWrites);
 }
 
+/// A wait that runs out of memory leaves the work pending, and all that it uses
+/// must stay as it is. So it is tried again, for a second in all.
+VkResult Queue::waitUntilIdle() const {
+  constexpr int maxTries = 100;
+  for (int tries = 1;; ++tries) {
+    VkResult result = api.vkQueueWaitIdle(queue);
+    if (result == VK_SUCCESS || result == VK_ERROR_DEVICE_LOST ||
+        tries == maxTries)
+      return result;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+}
+
 Error Queue::submit(const Twine &action, Record record) {
   auto begin = makeStruct<VkCommandBufferBeginInfo>(
       VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO);
@@ -77,9 +91,11 @@ Error Queue::submit(const Twine &action, Record record) {
   info.pCommandBuffers = &commandBuffer;
   if (result == VK_SUCCESS)
     result = api.vkQueueSubmit(queue, 1, &info, VK_NULL_HANDLE);
-  if (result == VK_SUCCESS)
-    result = api.vkQueueWaitIdle(queue);
   isLost = result == VK_ERROR_DEVICE_LOST;
+  if (result == VK_SUCCESS) {
+    result = waitUntilIdle();
+    isLost = result != VK_SUCCESS;
+  }
   return check(result, action);
 }
 

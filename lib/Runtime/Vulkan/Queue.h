@@ -29,6 +29,7 @@ public:
   void recordBarrier(VkCommandBuffer commands) const;
 
 private:
+  VkResult waitUntilIdle() const;
   void recordBarrierBefore(VkCommandBuffer commands,
                            VkPipelineStageFlags stages,
                            VkAccessFlags accesses) const;
@@ -39,7 +40,7 @@ private:
   Owned<VkQueryPool> timestamps;
   Owned<VkCommandPool> pool;
   VkCommandBuffer commandBuffer = VK_NULL_HANDLE;
-  /// A lost device stays lost, and its command buffer must not be used again.
+  /// Work was not seen to end, so the command buffer must not be used again.
   bool isLost = false;
 };
 

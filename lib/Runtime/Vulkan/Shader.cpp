@@ -13,9 +13,7 @@ Error Shader::open(const Bundle &bundle) {
   if (Error error = SPIRVModule::read(code).moveInto(module))
     return addContext("cannot build the module", std::move(error));
 
-  // The compiler laid the arguments out for the bundle's target, which may have
-  // more or less room than this device. Those that are pushed are known to fit.
-  pushConstantBytes = bundle.target.argumentBytes;
+  target = bundle.target;
   VkPushConstantRange range = {
       VK_SHADER_STAGE_COMPUTE_BIT, 0,
       static_cast<uint32_t>(

@@ -21,15 +21,13 @@ public:
                                          const std::array<uint32_t, 3> &block);
   VkPipelineLayout getLayout() const { return layout.get(); }
 
-  /// Tells whether this many arguments go in the push constants. If not, those
-  /// hold the address of a buffer that has the arguments.
-  bool pushesArguments(size_t count) const {
-    return count * sizeof(uint64_t) <= pushConstantBytes;
-  }
+  /// What the arguments were laid out for. It may have more or less room than
+  /// this device, but those that are pushed are known to fit.
+  const Target &getTarget() const { return target; }
 
 private:
   const Context &context;
-  uint32_t pushConstantBytes = 0;
+  Target target;
   std::string code;
   SPIRVModule module;
   Owned<VkPipelineLayout> layout;

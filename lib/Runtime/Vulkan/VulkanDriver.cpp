@@ -2,6 +2,7 @@
 
 #include "Runtime/Vulkan/Queue.h"
 #include "Runtime/Vulkan/Shader.h"
+#include "Target/Traits.h"
 
 #include <cstring>
 #include <mutex>
@@ -209,7 +210,7 @@ Expected<double> VulkanDriver::run(ArrayRef<Command> commands,
     if (Error error = shader.getPipeline(dispatch->step->entry, dispatch->block)
                           .moveInto(ready.pipeline))
       return error;
-    if (!shader.pushesArguments(dispatch->arguments.size())) {
+    if (!pushesArguments(shader.getTarget(), dispatch->arguments.size())) {
       // Keeps each dispatch's slots aligned to 16 bytes, as buffers are.
       slots.resize(alignTo(slots.size(), 2));
       ready.argumentOffset = slots.size() * sizeof(uint64_t);

@@ -3,6 +3,7 @@
 // Passes every call to the driver at FAULTY_VULKAN_DRIVER, but for the one that
 // FAULTY_VULKAN_FAULT spoils: `allocate:N`, `pipeline:N` or `wait:N` fails the
 // Nth such call, and `features`, `allocations` and `timestamps` report less.
+// `early-wait:N` gives up the Nth wait while the work is still pending.
 // `invalid` makes the validation layer object to any block of several threads.
 //
 //===----------------------------------------------------------------------===//
@@ -53,9 +54,11 @@ static VkResult createPipelines(VkDevice device, VkPipelineCache cache,
 
 static VkResult waitIdle(VkQueue queue) {
   static int calls = 0;
+  std::string number = std::to_string(++calls);
+  if (isFault("early-wait:" + number))
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
   VkResult result = original<PFN_vkQueueWaitIdle>(queue);
-  return isFault("wait:" + std::to_string(++calls)) ? VK_ERROR_DEVICE_LOST
-                                                    : result;
+  return isFault("wait:" + number) ? VK_ERROR_DEVICE_LOST : result;
 }
 
 static void getFeatures(VkPhysicalDevice device,

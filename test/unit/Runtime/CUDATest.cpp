@@ -67,6 +67,17 @@ TEST_F(CUDA, ScratchPassesBetweenStreamsByAnEvent) {
                           "event on 8"));
 }
 
+TEST_F(CUDA, AGraphTakesOnlyLaunchesThatNeverWait) {
+  useStream(7);
+  cuda.isCapturing = true;
+  EXPECT_REFUSED(launchWithScratch(), "capturing a graph");
+  EXPECT_ACCEPTED(plain->launch("k", {}, options));
+  options.timed = true;
+  EXPECT_REFUSED(plain->launch("k", {}, options), "a timed launch");
+  cuda.isCapturing = false;
+  EXPECT_THAT(cuda.calls, ElementsAre("k on 7"));
+}
+
 TEST_F(CUDA, TimedWorkQueuesBehindADelay) {
   options.timed = true;
   EXPECT_EQ(valueOf(plain->launch("k", {}, options)).milliseconds, 1.5);

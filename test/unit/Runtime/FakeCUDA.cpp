@@ -116,6 +116,10 @@ int cuLaunchKernel(const char *function, unsigned, unsigned, unsigned, unsigned,
   return note(function, stream);
 }
 
+int cuStreamIsCapturing(uintptr_t, int *status) {
+  *status = state.isCapturing;
+  return needContext();
+}
 int cuStreamSynchronize(uintptr_t stream) { return note("wait", stream); }
 int cuStreamWaitEvent(uintptr_t stream, void *, unsigned) {
   return note("follow event", stream);

@@ -19,6 +19,8 @@ struct FakeCUDA {
   /// Contexts, allocations, modules and events that are not yet released.
   int liveObjects = 0;
   int contextDepth = 0;
+  /// Every stream is capturing a graph.
+  bool isCapturing = false;
 };
 
 FakeCUDA &getFakeCUDA();

@@ -106,6 +106,13 @@ TEST_F(Launch, APointerTakesAnyBufferAndAScalarIsCutToItsType) {
   EXPECT_THAT(driver->log, ElementsAre("k<1> 4104 255"));
 }
 
+TEST_F(Launch, AnEmptyViewIsANullPointer) {
+  EXPECT_ACCEPTED(
+      launch(makeBundle({memref(Scalar::F32, {any})}, {"(address 0)"}),
+             {view({0}, {}, 1024)}));
+  EXPECT_THAT(driver->log, ElementsAre("k<1> 0"));
+}
+
 TEST_F(Launch, AloneSeesEveryOverlap) {
   Parameter strided = memref(Scalar::F32, {any, any}, {any, any});
   Bundle bundle = makeBundle({strided, strided}, {"(alone 0)", "(alone 1)"});

@@ -218,6 +218,17 @@ TEST(Finalize, ShaderGetsItsWorkgroupSizeAndFloatModes) {
                                    EndsWith("DenormPreserve 64")));
 }
 
+TEST(Finalize, AShaderAsksForRoundingWhereTheTargetHasIt) {
+  Source source = Source()
+                      .cell("Workgroup", "f32")
+                      .body("%sum = OpFAdd %f32 %value %value");
+  Target target = vulkan;
+  EXPECT_THAT(finish(source, target), Not(HasSubstr("RoundingModeRTE")));
+  target.roundsToNearest = {Scalar::F32};
+  EXPECT_THAT(getOperands(finish(source, target), "OpExecutionMode"),
+              Contains(EndsWith("RoundingModeRTE 32")));
+}
+
 TEST(Finalize, IsIdempotent) {
   for (const Target &target : {levelZero, vulkan}) {
     Source source = callPlaceholder("5614.f32", "%f32")

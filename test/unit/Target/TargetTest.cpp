@@ -120,6 +120,19 @@ TEST(TargetFile, ReportsAreSanitised) {
   EXPECT_THAT(listAtomics(target), ElementsAre("int64.global"));
 }
 
+TEST(TargetFile, WhatNoCodeCanUseIsRefused) {
+  auto readCUDA = [](const std::string &members) {
+    return Target::fromJSON(R"({"format": 1, "api": "cuda", "version": 60, )" +
+                            members + "}");
+  };
+  EXPECT_REFUSED(readVulkan(R"("max_workgroup_size": 0)"), "from 1 to");
+  EXPECT_REFUSED(readVulkan(R"("subgroup": {"match": true})"),
+                 "subgroup.match: must be false for vulkan");
+  EXPECT_REFUSED(readCUDA(R"("subgroup": {"match": true})"),
+                 "subgroup.match: must be false for sm_60");
+  EXPECT_REFUSED(readCUDA(R"("subgroup": {"max_size": 64})"), "at most 32");
+}
+
 TEST(TargetFile, FaultsNameTheirPlace) {
   EXPECT_REFUSED(readVulkan(R"("atomic": {})"), "did you mean 'atomics'?");
   EXPECT_REFUSED(readVulkan(R"("subgroup": {"max_size": -1})"),
