@@ -140,11 +140,12 @@ class Program:
             raise TypeError(f"'{kernel}' takes {len(parameters)} arguments, not {len(arguments)}")
 
         stream = get_stream(stream)
+        is_given = stream is not None
         views: list[Any] = []
         on_host = []
         for position, (value, parameter) in enumerate(zip(arguments, parameters, strict=True)):
             try:
-                view = self._view_in_place(value, parameter, stream)
+                view = self._view_in_place(value, parameter, stream, is_given or stream is None)
                 views.append(view)
                 if view is None:
                     on_host.append(HostArgument(position, view_host_array(value), parameter))
@@ -171,7 +172,7 @@ class Program:
         return LaunchResult(variant, milliseconds if timed else None)
 
     def _view_in_place(
-        self, value: Any, parameter: Parameter, stream: int | None
+        self, value: Any, parameter: Parameter, stream: int | None, is_ready: bool
     ) -> _core.Argument | None:
         """Gives None for what is not on the device yet."""
         if parameter.kind == "scalar":
@@ -182,7 +183,7 @@ class Program:
             if value.device is not self.device:
                 raise TypeError("the array was uploaded through another Device")
             return value._view(parameter.type)
-        view = view_cuda_tensor(value, stream)
+        view = view_cuda_tensor(value, stream, is_ready)
         if view and self.device.id != f"cuda:{view.cuda_device}":
             raise TypeError(f"the tensor is on cuda:{view.cuda_device}, not on {self.device.id}")
         return view

@@ -32,10 +32,27 @@ def _get_current_stream(tensor: Any, ordinal: int) -> int:
     return 0
 
 
-def view_cuda_tensor(tensor: Any, stream: int | None) -> _core.Argument | None:
-    """Gives None for anything but a DLPack tensor in CUDA memory."""
+def _refuse_lazy_view(tensor: Any) -> None:
+    """PyTorch keeps a conjugation or a negation as a flag, which DLPack drops."""
+    torch = sys.modules.get("torch")
+    if torch and isinstance(tensor, torch.Tensor) and (tensor.is_conj() or tensor.is_neg()):
+        raise TypeError("the tensor is a lazy view; call resolve_conj() and resolve_neg() on it")
+
+
+def view_cuda_tensor(
+    tensor: Any, stream: int | None, is_ready: bool = True
+) -> _core.Argument | None:
+    """Gives None for anything but a DLPack tensor in CUDA memory.
+
+    Unless the tensor `is_ready` on `stream`, that stream waits for the tensor's own.
+    """
+    _refuse_lazy_view(tensor)
     if argument := _core.from_exchange(tensor):
-        return None if argument.cuda_device is None else argument
+        if argument.cuda_device is None:
+            return None
+        # Only `__dlpack__` makes one stream wait for another.
+        if is_ready or (argument.stream or _LEGACY_STREAM) == (stream or _LEGACY_STREAM):
+            return argument
     if not hasattr(tensor, "__dlpack_device__"):
         return None
     device_type, ordinal = tensor.__dlpack_device__()

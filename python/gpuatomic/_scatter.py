@@ -105,8 +105,9 @@ def _get_cuda_device(ordinal: int) -> _CUDADevice:
         return _cuda_devices[ordinal]
 
 
-def _view_beside(out: _core.Argument, name: str, tensor: Any, stream: int) -> _core.Argument:
-    view = view_cuda_tensor(tensor, stream)
+def _view_beside(out: _core.Argument, name: str, tensor: Any, stream: int | None) -> _core.Argument:
+    is_given = stream is not None
+    view = view_cuda_tensor(tensor, stream if is_given else out.stream, is_given)
     if not view or view.cuda_device != out.cuda_device:
         raise TypeError(f"the {name} must be on cuda:{out.cuda_device}, as the output is")
     if view.overlaps(out):
@@ -129,12 +130,12 @@ def _scatter_on_cuda(
         raise ValueError(f"the tensors are on {cuda.device.id}, not on {get_device(device).id}")
     cuda.report_strays()
 
-    stream = out.stream if stream is None else stream
     views = [out, _view_beside(out, "index", index, stream)]
     if reduce != "count":
         views.append(_view_beside(out, "values", values, stream))
     layouts = map(_core.Argument.layout, views)
     program, grid, block = _plan(cuda.device, reduce, reproducible, *layouts)
+    stream = out.stream if stream is None else stream
     program.launch("", (*views, cuda.stray), grid, block, stream, False)
 
 

@@ -5,6 +5,7 @@ bench/pytorch.py tries the real thing.
 """
 
 import ctypes
+import sys
 from types import SimpleNamespace
 
 import gpuatomic
@@ -12,7 +13,7 @@ import numpy as np
 import pytest
 from gpuatomic import _device, _scatter
 
-CURRENT_STREAM = 0x5000
+CURRENT_STREAM, LEGACY_STREAM = 0x5000, 1
 DLTENSOR_BYTES, DEVICE_TYPE_OFFSET, CUDA = 48, 8, 2
 
 get_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
@@ -111,6 +112,26 @@ def test_strided_tensors_are_used_in_place_on_their_stream(gpu, kind, stream):
     gpuatomic.scatter_reduce(*tensors, stream=SimpleNamespace(cuda_stream=0x7000))
     assert gpu.streams[-1] == 0x7000
     assert kind is ExchangedTensor or tensors[1].asked_stream == 0x7000
+
+
+def test_a_tensor_on_another_stream_is_waited_for(gpu):
+    index = ExchangedTensor(gpu.place([0, 1], np.int32))
+    gpuatomic.histogram(index, out=Tensor(gpu.place([0, 0], np.int32)))
+    assert (gpu.streams[-1], index.asked_stream) == (0, LEGACY_STREAM)
+    gpuatomic.histogram(index, out=ExchangedTensor(gpu.place([0, 0], np.int32)))
+    assert (gpu.streams[-1], index.asked_stream) == (CURRENT_STREAM, None)
+
+
+@pytest.mark.parametrize("flag", ["is_conj", "is_neg"])
+def test_a_lazy_view_of_pytorch_is_refused(gpu, monkeypatch, flag):
+    class Lazy(ExchangedTensor):
+        is_conj = staticmethod(lambda: flag == "is_conj")
+        is_neg = staticmethod(lambda: flag == "is_neg")
+
+    monkeypatch.setitem(sys.modules, "torch", SimpleNamespace(Tensor=Lazy))
+    out, index = (ExchangedTensor(gpu.place([0, 0], np.int32)) for _ in range(2))
+    with pytest.raises(TypeError, match="resolve_conj"):
+        gpuatomic.scatter_reduce(out, index, Lazy(gpu.place([1, 2], np.int32)))
 
 
 @pytest.mark.parametrize("stray", [-1, 2, 2**32])
