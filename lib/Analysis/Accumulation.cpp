@@ -2,235 +2,14 @@
 
 #include "Analysis/Accumulation.h"
 
+#include "Analysis/Memory.h"
 #include "Analysis/Variation.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace gpuatomic;
-
-//===----------------------------------------------------------------------===//
-// One op
-//===----------------------------------------------------------------------===//
-
-std::optional<Kind> gpuatomic::getCombiningKind(Kind kind) {
-  switch (kind) {
-  case Kind::SubI:
-    return Kind::AddI;
-  case Kind::SubF:
-    return Kind::AddF;
-  case Kind::NandI:
-  case Kind::IncWrap:
-  case Kind::DecWrap:
-  case Kind::SubUCond:
-  case Kind::SubUSat:
-  case Kind::Assign:
-    return std::nullopt;
-  default:
-    return kind;
-  }
-}
-
-StringRef gpuatomic::getCombiningObstacle(ModifyOp op, const Target &target) {
-  std::optional<Kind> kind = getCombiningKind(op.getKind());
-  if (!kind)
-    return "the kind is not associative";
-  if (!op.getType().isIntOrIndexOrFloat() || op.getView() != View::Element)
-    return "only scalars are combined";
-  bool rounds = kind == Kind::AddF || kind == Kind::MulF;
-  bool mustKeepOrder = rounds && !op.hasFastMath(arith::FastMathFlags::reassoc);
-  if (op.getOrder() != Order::Relaxed)
-    return mustKeepOrder ? "the op is ordered and rounds; --assume-relaxed "
-                           "--reassociate would combine them first"
-                         : "the op is ordered; --assume-relaxed would combine "
-                           "them first";
-  if (mustKeepOrder)
-    return "each step rounds; --reassociate would combine them first";
-  if (rounds && op.getSubnormals() == Subnormals::Preserve &&
-      !keepsSubnormals(op.getType(), target))
-    return "the target's arithmetic would flush subnormals";
-  return "";
-}
-
-StringRef gpuatomic::getDeferringObstacle(ModifyOp op, const Target &target) {
-  StringRef obstacle = getCombiningObstacle(op, target);
-  return obstacle.empty() && !op.use_empty() ? "the old value is used"
-                                             : obstacle;
-}
-
-bool gpuatomic::canAggregate(ModifyOp op, const Target &target) {
-  const SubgroupFeatures &subgroup = target.subgroup;
-  if (!subgroup.vote || !subgroup.ballot || !subgroup.shuffle ||
-      subgroup.maxSize < 2 || subgroup.maxSize > 64)
-    return false;
-  auto kernel = op->getParentOfType<gpu::GPUFuncOp>();
-  if (kernel && kernel.getKnownBlockSize() == ArrayRef<int32_t>{1, 1, 1})
-    return false;
-  // An OpenCL CPU runtime's shuffles cost more than the atomics that they might
-  // save, unless the indices are known to be the same.
-  Invariance acrossWorkgroup = Invariance::acrossWorkgroup();
-  if (target.isCPU && target.api == Api::LevelZero &&
-      !llvm::all_of(op.getIndices(), [&](Value index) {
-        return acrossWorkgroup.holdsFor(index);
-      }))
-    return false;
-  // Handing out old values needs the lanes to meet again after the atomic.
-  // After a loop they may not: SPIR-V does not promise it, and on an H200 a
-  // `shfl.sync` there has read from lanes that had not arrived.
-  if (!op.use_empty() &&
-      chooseStrategy(Request::of(op), target).method > Method::MaskedWord)
-    return false;
-  return getCombiningObstacle(op, target).empty() &&
-         getSpaces(AccessOp(op)) != Space::Private &&
-         !Progression().isContiguous(op);
-}
-
-//===----------------------------------------------------------------------===//
-// One loop
-//===----------------------------------------------------------------------===//
-
-std::optional<SmallVector<Value, 2>>
-gpuatomic::getAccessedBases(Operation *op) {
-  SmallVector<Value, 2> bases;
-  if (op->hasTrait<OpTrait::HasRecursiveMemoryEffects>())
-    return bases;
-  auto interface = dyn_cast<MemoryEffectOpInterface>(op);
-  if (!interface || isa<gpu::BarrierOp>(op))
-    return std::nullopt;
-  SmallVector<MemoryEffects::EffectInstance> effects;
-  interface.getEffects(effects);
-  for (const MemoryEffects::EffectInstance &effect : effects) {
-    if (!isa<MemoryEffects::Read, MemoryEffects::Write>(effect.getEffect()))
-      continue;
-    if (!effect.getValue())
-      return std::nullopt;
-    if (!llvm::is_contained(bases, effect.getValue()))
-      bases.push_back(effect.getValue());
-  }
-  return bases;
-}
-
-/// Tells whether each op in `loop` is `harmless`, or keeps away from `base`.
-static bool keepsAway(scf::ForOp loop, Value base,
-                      function_ref<bool(Operation *)> harmless) {
-  WalkResult walk = loop.walk([&](Operation *op) {
-    auto bases = getAccessedBases(op);
-    bool clashes = !bases || llvm::any_of(*bases, [&](Value other) {
-      return mayOverlap(base, other);
-    });
-    return clashes && !harmless(op) ? WalkResult::interrupt()
-                                    : WalkResult::advance();
-  });
-  return !walk.wasInterrupted();
-}
-
-bool LoopAccumulation::leavesAlone(scf::ForOp loop, ModifyOp op,
-                                   const Target &target) {
-  std::optional<Kind> kind = getCombiningKind(op.getKind());
-  auto [entry, isNew] = known.try_emplace(
-      {loop, op.getBase(), op.getType(), static_cast<unsigned>(*kind)});
-  if (isNew)
-    entry->second = keepsAway(loop, op.getBase(), [&](Operation *other) {
-      auto modify = dyn_cast<ModifyOp>(other);
-      return modify && modify.getType() == op.getType() &&
-             getCombiningKind(modify.getKind()) == kind &&
-             getDeferringObstacle(modify, target).empty();
-    });
-  return entry->second;
-}
-
-scf::ForOp LoopAccumulation::findLoop(ModifyOp op, const Target &target) {
-  if (!getDeferringObstacle(op, target).empty() ||
-      getSpaces(AccessOp(op)).contains(Space::Private))
-    return nullptr;
-  scf::ForOp found;
-  for (auto loop = op->getParentOfType<scf::ForOp>();
-       loop && Invariance::across(loop).holdsForAddress(op) &&
-       leavesAlone(loop, op, target);
-       loop = loop->getParentOfType<scf::ForOp>())
-    found = loop;
-  return found;
-}
-
-unsigned gpuatomic::getPackingWidth(ModifyOp op, const Target &target) {
-  if (!op.use_empty() || op.getOrder() != Order::Relaxed ||
-      op.getView() != View::Element)
-    return 1;
-  Request request = Request::of(op);
-  request.kind = getCombiningKind(request.kind).value_or(request.kind);
-  return getWidestAdd(request, target);
-}
-
-unsigned gpuatomic::getPackingWidth(scf::ForOp loop, const Target &target) {
-  if (!isOneInteger(loop.getStep()) || loop.getNumResults() > 0 ||
-      !loop.getInductionVar().getType().isIndex() || loop.getUnsignedCmp())
-    return 1;
-
-  unsigned width = 1;
-  Progression progression(loop.getInductionVar());
-  WalkResult walk = loop.getBody()->walk([&](Operation *op) {
-    if (isa<scf::IfOp, memref::LoadOp>(op) ||
-        (op->getNumRegions() == 0 && isMemoryEffectFree(op)))
-      return WalkResult::advance();
-    // Rounds are interleaved, so each op's updates must stay among themselves.
-    auto modify = dyn_cast<ModifyOp>(op);
-    if (!modify || !modify.use_empty() || modify.getOrder() != Order::Relaxed ||
-        !keepsAway(loop, modify.getBase(),
-                   [&](Operation *other) { return other == op; }))
-      return WalkResult::interrupt();
-    if (progression.isContiguous(modify))
-      width = std::max(width, getPackingWidth(modify, target));
-    return WalkResult::advance();
-  });
-  return walk.wasInterrupted() ? 1 : width;
-}
-
-//===----------------------------------------------------------------------===//
-// One kernel
-//===----------------------------------------------------------------------===//
-
-SmallVector<OpOperand *> gpuatomic::getMemoryUses(Value buffer) {
-  SmallVector<OpOperand *> uses;
-  SmallVector<Value> views = {buffer};
-  while (!views.empty()) {
-    for (OpOperand &use : views.pop_back_val().getUses()) {
-      Operation *user = use.getOwner();
-      auto view = dyn_cast<ViewLikeOpInterface>(user);
-      if (view && view.getViewSource() == use.get() &&
-          !isa<memref::ViewOp>(user))
-        views.push_back(user->getResult(0));
-      else if (!isa<memref::DimOp>(user))
-        uses.push_back(&use);
-    }
-  }
-  return uses;
-}
-
-static bool isWorkgroupAllocation(Operation *op) {
-  return isa<memref::AllocOp, memref::AllocaOp, memref::GetGlobalOp>(op) &&
-         getDeclaredSpace(op->getResult(0).getType()) == Space::Workgroup;
-}
-
-uint64_t gpuatomic::getWorkgroupBytes(gpu::GPUFuncOp kernel) {
-  SmallVector<Value> arrays(kernel.getWorkgroupAttributions());
-  DenseSet<Attribute> globals;
-  kernel.walk([&](Operation *op) {
-    auto global = dyn_cast<memref::GetGlobalOp>(op);
-    if (isWorkgroupAllocation(op) &&
-        (!global || globals.insert(global.getNameAttr()).second))
-      arrays.push_back(op->getResult(0));
-  });
-  uint64_t bytes = 0;
-  for (Value array : arrays) {
-    auto type = cast<MemRefType>(array.getType());
-    if (type.hasStaticShape())
-      bytes += llvm::alignTo(type.getNumElements() *
-                                 getStorageBits(type.getElementType()) / 8,
-                             16);
-  }
-  return bytes;
-}
 
 KernelAccumulation::KernelAccumulation(gpu::GPUFuncOp kernel,
                                        const Target &target)
@@ -279,9 +58,10 @@ void KernelAccumulation::inspect(gpu::GPUFuncOp kernel) {
     auto bases = getAccessedBases(op);
     if (isa<CallOpInterface>(op))
       kernelObstacle = "the kernel calls a helper that is not inlined";
-    else if (!bases || mayWait(op) ||
-             isa_and_nonnull<gpu::GPUDialect>(op->getDialect()))
+    else if (mayWait(op) || (!bases && isa<AccessOp, FenceOp>(op)))
       kernelObstacle = "the kernel may synchronise through memory";
+    else if (!bases || isa_and_nonnull<gpu::GPUDialect>(op->getDialect()))
+      kernelObstacle = "the kernel has an op that may depend on its launch";
     else if (!llvm::all_of(*bases, [&](Value base) {
                return llvm::all_of(getOrigins(base), isTracked);
              }))

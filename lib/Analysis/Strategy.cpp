@@ -2,6 +2,7 @@
 
 #include "gpuatomic/Analysis/Strategy.h"
 
+#include "Target/Traits.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -183,10 +184,9 @@ Strategy Chooser::chooseBySpace() const {
   if (!request.spaces.contains(Space::Global))
     global = workgroup;
 
-  // PTX leaves an atomic on a thread's own memory undefined. Level Zero has it.
   bool mustTest =
       !target.hasGenericPointers ||
-      (request.spaces.contains(Space::Private) && target.api == Api::CUDA);
+      (request.spaces.contains(Space::Private) && !hasPrivateAtomics(target));
   bool differ = global.expansion != workgroup.expansion;
   Strategy worse = global.method >= workgroup.method ? global : workgroup;
   if (worse.isSupported() && (mustTest || differ))
@@ -281,6 +281,12 @@ Strategy Chooser::chooseForFloat() const {
 }
 
 Strategy Chooser::chooseForInteger() const {
+  if (request.access == Access::Store && request.spaces == Space::Workgroup &&
+      !hasAtomicWorkgroupStores(target))
+    return via(Expansion::StoreByExchange, [](Request &next) {
+      next.access = Access::Modify;
+      next.kind = Kind::Assign;
+    });
   if (getBits() < 32)
     return chooseForSubword();
   if (getBits() == 64 && !target.has(getInt64()))
@@ -307,7 +313,7 @@ Strategy Chooser::chooseForInteger() const {
 
 Strategy Chooser::chooseForSubword() const {
   bool isLoad = request.access == Access::Load;
-  if (target.api == Api::CUDA && (isLoad || request.access == Access::Store))
+  if (hasSubwordMoves(target) && (isLoad || request.access == Access::Store))
     return native();
   Instruction exchange =
       getInstruction(InstructionKind::CompareExchange, Scalar::I16);

@@ -53,17 +53,11 @@ static Target deriveTarget(spirv::TargetEnvAttr attr) {
   return target;
 }
 
-/// Takes the newest preset that the chip covers.
 static llvm::Expected<Target> deriveTarget(NVVM::NVVMTargetAttr attr) {
   StringRef chip = attr.getChip();
-  unsigned version = 0;
-  if (chip.consume_front("sm_") && !chip.consumeInteger(10, version)) {
-    for (; version >= 60; --version) {
-      std::string name = "sm_" + std::to_string(version);
-      if (llvm::is_contained(getPresetNames(), name))
-        return getPreset(name);
-    }
-  }
+  unsigned sm = 0;
+  if (chip.consume_front("sm_") && !chip.consumeInteger(10, sm) && sm >= 60)
+    return getCUDATarget(sm);
   return llvm::createStringError("#nvvm.target names " + attr.getChip() +
                                  ", but scoped atomics need sm_60 or later");
 }

@@ -1,5 +1,6 @@
 //===- CompileMLIR.cpp - The road from MLIR kernels -----------------------===//
 
+#include "Compiler/LLVM/Recovery.h"
 #include "Compiler/LLVM/SPIR.h"
 #include "Compiler/MLIRInput.h"
 #include "Compiler/Manifest.h"
@@ -11,6 +12,7 @@
 #include "mlir/Target/LLVMIR/Export.h"
 #include "mlir/Target/SPIRV/Serialization.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/BuryPointer.h"
 
 using namespace mlir;
 using namespace gpuatomic;
@@ -51,9 +53,9 @@ static FailureOr<std::string> lowerToPTX(Session &session, ModuleOp module,
   if (failed(checkPTXNames(kernels)) ||
       failed(session.run(module, buildNVVMPipeline)))
     return failure();
-  llvm::LLVMContext context;
+  auto context = std::make_unique<llvm::LLVMContext>();
   std::unique_ptr<llvm::Module> code = translateModuleToLLVMIR(
-      kernels, context, session.source.getBufferIdentifier());
+      kernels, *context, session.source.getBufferIdentifier());
   if (!code)
     return failure();
   for (llvm::Function &function : *code)
@@ -68,10 +70,18 @@ static FailureOr<std::string> lowerToPTX(Session &session, ModuleOp module,
     llvm::raw_string_ostream(text) << *code;
     return text;
   }
-  llvm::Expected<std::string> ptx = emitPTX(*code, session.target);
-  if (failed(session.report(ptx.takeError())))
+  std::string ptx;
+  LogicalResult emitted = failure();
+  if (failed(session.report(runRecoverably([&] {
+        emitted = session.report(emitPTX(*code, session.target).moveInto(ptx));
+      })))) {
+    // The abandoned passes still point into these, so they cannot be freed.
+    llvm::BuryPointer(std::move(code));
+    llvm::BuryPointer(std::move(context));
+  }
+  if (failed(emitted))
     return failure();
-  return finishPTX(session, std::move(bundle), std::move(*ptx));
+  return finishPTX(session, std::move(bundle), std::move(ptx));
 }
 
 FailureOr<std::string> gpuatomic::compileMLIR(Session &session) {
@@ -87,10 +97,11 @@ FailureOr<std::string> gpuatomic::compileMLIR(Session &session) {
 
   Bundle bundle;
   auto kernels = *module->getOps<gpu::GPUModuleOp>().begin();
+  Fences fences(kernels);
   for (auto function : kernels.getOps<FunctionOpInterface>())
-    llvm::append_range(
-        bundle.explanations,
-        explain(function, session.target, options.optimize, options.explain));
+    llvm::append_range(bundle.explanations,
+                       explain(function, session.target, fences,
+                               options.optimize, options.explain));
 
   if (failed(session.run(*module, [&](OpPassManager &pm) {
         buildLegalizePipeline(pm, options);

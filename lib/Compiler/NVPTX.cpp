@@ -36,7 +36,8 @@ createMachine(const gpuatomic::Target &target) {
   TargetOptions options;
   // A fused multiply-add rounds otherwise than the kernel says.
   options.AllowFPOpFusion = FPOpFusion::Strict;
-  // The oldest PTX that has every instruction of the chip's, for old drivers.
+  // The oldest PTX that has every instruction of the chip's family. These need
+  // the drivers of CUDA 12.1, 11.8 and 10.1.
   StringRef version = target.version >= 90   ? "+ptx81"
                       : target.version >= 80 ? "+ptx78"
                                              : "+ptx64";

@@ -23,6 +23,7 @@ gpuatomic_add_mlir_library(GPUAtomicTransforms
   Legalize/Loops.cpp
   Prepare/Assume.cpp
   Prepare/AttachTarget.cpp
+  Prepare/Inliner.cpp
   Prepare/PrepareKernels.cpp
   Prepare/StructureControlFlow.cpp
   LINK GPUAtomicAnalysis GPUAtomicBundle)

@@ -2,6 +2,7 @@
 
 #include "Transforms/Explain.h"
 
+#include "Analysis/LoopUpdates.h"
 #include "Analysis/Variation.h"
 #include "Transforms/Contention/Partial.h"
 #include "Transforms/Contention/VariantPlan.h"
@@ -19,8 +20,9 @@ using namespace gpuatomic;
 namespace {
 class Explainer {
 public:
-  Explainer(FunctionOpInterface function, const Target &target, bool optimize)
-      : target(target), optimize(optimize) {
+  Explainer(FunctionOpInterface function, const Target &target,
+            const Fences &fences, bool optimize)
+      : target(target), fences(fences), optimize(optimize) {
     auto kernel = dyn_cast<gpu::GPUFuncOp>(*function);
     if (optimize && kernel && kernel.isKernel()) {
       accumulation.emplace(kernel, target);
@@ -35,6 +37,7 @@ private:
   SmallVector<std::string> listRewrites(ModifyOp op);
 
   const Target &target;
+  const Fences &fences;
   bool optimize;
   std::optional<KernelAccumulation> accumulation;
   SmallVector<VariantPlan> variants;
@@ -80,7 +83,7 @@ SmallVector<std::string> Explainer::listRewrites(ModifyOp op) {
     if (width->second > 1)
       done.insert("rounds of the loop share vector atomics");
   }
-  if (!op->hasAttr(spreadAttrName) && canAggregate(op, target))
+  if (!op->hasAttr(spreadAttrName) && canAggregate(op, target, fences))
     done.insert("a subgroup combines first");
   return done.takeVector();
 }
@@ -130,7 +133,7 @@ Explanation Explainer::describe(Operation *op) {
   auto modify = dyn_cast<ModifyOp>(op);
   bool isShared =
       modify && strategy.isSupported() && strategy.method != Method::Plain;
-  if (isShared && modify.getReproducible()) {
+  if (isShared && needsExactSum(op)) {
     explanation.strategy = "exact sum";
     why = "Each addend goes to integer limbs, and each cell is rounded once";
   } else if (isShared) {
@@ -148,9 +151,10 @@ Explanation Explainer::describe(Operation *op) {
 }
 
 std::vector<Explanation> gpuatomic::explain(FunctionOpInterface function,
-                                            const Target &target, bool optimize,
+                                            const Target &target,
+                                            const Fences &fences, bool optimize,
                                             bool emitRemarks) {
-  Explainer explainer(function, target, optimize);
+  Explainer explainer(function, target, fences, optimize);
   std::vector<Explanation> explanations;
   std::set<std::pair<const void *, std::string>> seen;
   function.walk([&](Operation *op) {
@@ -174,9 +178,10 @@ struct Explain : TargetPass<gpuatomic::impl::ExplainPassBase<Explain>> {
 
   LogicalResult run(const TargetLookup &targets) override {
     markAllAnalysesPreserved();
+    Fences fences(getOperation());
     return forEach<FunctionOpInterface>(
         targets, [&](FunctionOpInterface function, const Target &target) {
-          explain(function, target, optimize, /*emitRemarks=*/true);
+          explain(function, target, fences, optimize, /*emitRemarks=*/true);
           return success();
         });
   }

@@ -3,6 +3,7 @@
 #ifndef GPUATOMIC_LIB_TRANSFORMS_EXPLAIN_H
 #define GPUATOMIC_LIB_TRANSFORMS_EXPLAIN_H
 
+#include "Analysis/Fences.h"
 #include "gpuatomic/Bundle/Bundle.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
@@ -11,8 +12,8 @@ namespace gpuatomic {
 /// Describes the atomic ops of a prepared function, from the same analyses that
 /// the rewrites ask. The copies of an inlined op that agree count as one.
 std::vector<Explanation> explain(mlir::FunctionOpInterface function,
-                                 const Target &target, bool optimize,
-                                 bool emitRemarks);
+                                 const Target &target, const Fences &fences,
+                                 bool optimize, bool emitRemarks);
 
 } // namespace gpuatomic
 

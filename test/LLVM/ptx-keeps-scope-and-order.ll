@@ -26,7 +26,27 @@ define ptx_kernel void @k(ptr %p, i32 %v) {
   call i32 @llvm.nvvm.atomic.cas.gen.i.sys.i32.p0(ptr %p, i32 1, i32 %v)
   ; CHECK: red.relaxed.cta.global.dec.u32
   call i32 @llvm.nvvm.atomic.dec.gen.i.cta.i32.p0(ptr %p, i32 %v)
-  ; CHECK: fence.acq_rel.gpu
+  ret void
+}
+
+; A fence cannot acquire through a reduction, nor through another lane's atomic.
+; RUN: atomic-compile %s --target sm_70 --emit ptx -o - | FileCheck %s --check-prefix=FENCED
+
+; FENCED-LABEL: .entry fenced(
+define ptx_kernel void @fenced(ptr %p, i32 %v) {
+  ; FENCED-NOT: activemask
+  ; FENCED: atom.relaxed.gpu.global.add.u32
+  atomicrmw add ptr %p, i32 %v syncscope("device") monotonic
+  ; FENCED: fence.acq_rel.gpu
   fence syncscope("device") acquire
+  ret void
+}
+
+; FENCED-LABEL: .entry threadfence(
+define ptx_kernel void @threadfence(ptr %p, i32 %v) {
+  ; FENCED-NOT: activemask
+  ; FENCED: atom.relaxed.gpu.global.add.u32
+  atomicrmw add ptr %p, i32 %v syncscope("device") monotonic
+  call void @llvm.nvvm.membar.gl()
   ret void
 }

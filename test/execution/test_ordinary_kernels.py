@@ -1,5 +1,8 @@
 """Everything around the atomics works too: views, attributions, helpers and upstream's dialects."""
 
+from fractions import Fraction
+from itertools import product
+
 import numpy as np
 from devices import on_each_api
 from kernels import array, numbers, zeros
@@ -298,3 +301,50 @@ def test_upstream_atomics_and_update(device):
         state = (5 * state + 3) % 256
     assert numbers(out["cells"]) == [values.sum(), 4, abs(values).sum()]
     assert out["state"].view(np.uint8).tolist() == [0, state, 0]
+
+
+@on_each_api
+def test_helper_with_an_unreachable_exit(device):
+    helpers = """
+        func.func @add_square(%cell: memref<?xi32>, %at: index, %v: i32) -> i32 {
+          %zero = arith.constant 0 : i32
+          %is_negative = arith.cmpi slt, %v, %zero : i32
+          cf.cond_br %is_negative, ^never, ^work
+        ^never:
+          ub.unreachable
+        ^work:
+          %square = arith.muli %v, %v : i32
+          %old = gpuatomic.modify addi %square, %cell[%at] : i32, memref<?xi32>
+          return %old : i32
+        }"""
+    body = """
+        %old = func.call @add_square(%cells, `0`, `7 : i32`) : (memref<?xi32>, index, i32) -> i32
+        memref.store %old, %cells[`1`]"""
+    out = device.run(body, {"cells": array("i32", [5, 0])}, helpers=helpers)
+    assert numbers(out["cells"]) == [54, 5]
+
+
+@on_each_api
+def test_integers_round_once_to_bf16(device):
+    def nearest_bf16(number):
+        unit = 2 ** max(abs(number).bit_length() - 8, 0)
+        return round(Fraction(number, unit)) * unit
+
+    # Halfway between two bf16 values, and just to each side, which f32 cannot tell apart.
+    words = [
+        sign * ((middle << shift) + step)
+        for sign, middle, step in product((1, -1), (257, 259), (-1, 0, 1))
+        for shift in range(0, 55, 3)
+    ]
+    body = """
+        %wide = memref.load %words[%i]
+        %half = arith.trunci %wide : i64 to i32"""
+    forms = [("sitofp", "wide", 64), ("uitofp", "wide", 64), ("sitofp", "half", 32)]
+    for row, (op, value, width) in enumerate(forms):
+        body += f"""
+        %r{row} = arith.{op} %{value} : i{width} to bf16
+        memref.store %r{row}, %out[`{row}`, %i]"""
+    arguments = {"words": array("i64", words), "out": zeros("bf16", (3, len(words)))}
+    out = device.run(body, arguments, len(words))["out"]
+    integers = [arguments["words"].astype(t).tolist() for t in (np.int64, np.uint64, np.int32)]
+    assert numbers(out) == [[nearest_bf16(number) for number in row] for row in integers]

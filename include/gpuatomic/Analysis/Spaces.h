@@ -49,7 +49,9 @@ bool isKernelArgument(mlir::Value value);
 /// one has `llvm.noalias`.
 bool mayOverlap(mlir::Value a, mlir::Value b);
 
+/// The spaces that the origins of `base` are in.
 SpaceSet getSpaces(mlir::Value base);
+/// The same for an op's base, unless its `space` clause says more.
 SpaceSet getSpaces(AccessOp op);
 
 } // namespace gpuatomic

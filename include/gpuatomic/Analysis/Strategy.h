@@ -37,9 +37,12 @@ struct Request {
   Scope scope = Scope::Device;
   Order order = Order::Relaxed;
   bool resultUsed = true;
+  /// A vector's address is known to be a multiple of its size.
   bool aligned = false;
+  /// From `subnormals(preserve)` and `fastmath<nnan>`.
   bool preserveSubnormals = false;
   bool noNaNs = false;
+  /// The width that `index` will have. `of` cannot know it, and leaves 64.
   unsigned indexBits = 64;
 };
 
@@ -60,7 +63,7 @@ enum class Method : uint8_t {
 };
 
 /// The next rewrite on the way there. Each gives simpler ops, which get
-/// strategies of their own.
+/// strategies of their own. A later release may add cases.
 enum class Expansion : uint8_t {
   /// The op is legal, or is refused.
   None,
@@ -79,6 +82,8 @@ enum class Expansion : uint8_t {
   MaskedWord,
   Loop,
   MaskedLoop,
+  /// An `assign` in the place of a store.
+  StoreByExchange,
 };
 
 struct Strategy {
@@ -93,7 +98,8 @@ struct Strategy {
 
   Method method = Method::Native;
   Expansion expansion = Expansion::None;
-  /// Why this method. If unsupported, the feature that the target lacks.
+  /// Why this method. If unsupported, the feature that the target lacks. These
+  /// two are for people, and their words may change.
   std::string reason;
   /// The way out of a refusal.
   std::string advice;
@@ -107,7 +113,8 @@ std::string getMethodName(const Request &request, Method method);
 /// The most elements that one instruction adds, or 1 if there is no vector add.
 unsigned getWidestAdd(Request request, const Target &target);
 
-/// Tells whether ordinary arithmetic on a float type keeps subnormals.
+/// Tells whether ordinary arithmetic keeps subnormals. `type` must be f16,
+/// bf16, f32 or f64.
 bool keepsSubnormals(mlir::Type type, const Target &target);
 
 /// Reports that `op` is refused, with the reason and the advice.

@@ -92,7 +92,7 @@ struct Explanation {
   unsigned column = 0;
   /// Such as `addf f64, global`.
   std::string operation;
-  /// Such as `native`, `compare-exchange loop` or `masked word loop`.
+  /// Such as `native add`, `compare-exchange loop` or `masked word loop`.
   std::string strategy;
   /// The whole remark, as `--explain` prints it.
   std::string message;

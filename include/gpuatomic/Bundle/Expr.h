@@ -50,6 +50,7 @@ public:
   };
 
   Expr(uint64_t constant = 0) : constant(constant) {}
+  /// There must be as many operands as `op` takes.
   static Expr get(Op op, std::vector<Expr> operands = {});
 
   static llvm::Expected<Expr> parse(llvm::StringRef text);

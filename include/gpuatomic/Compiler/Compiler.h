@@ -10,7 +10,7 @@ namespace gpuatomic {
 
 enum class OutputKind : uint8_t { Bundle, SPIRV, PTX, LLVM };
 
-/// Each field is the flag of `atomic-compile` with the same name.
+/// The flags of `atomic-compile`.
 struct CompileOptions {
   OutputKind emit = OutputKind::Bundle;
   /// False for `-O0`.

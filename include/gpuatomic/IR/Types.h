@@ -26,7 +26,7 @@ std::optional<Scalar> getScalar(mlir::Type type);
 /// Gives nothing for a space that has no atomics.
 std::optional<Space> getDeclaredSpace(mlir::Type baseType);
 
-/// The address space of an `!llvm.ptr` into `space`.
+/// The address space of an `!llvm.ptr` into `space`, as NVPTX numbers them.
 unsigned getAddressSpace(Space space);
 
 } // namespace gpuatomic

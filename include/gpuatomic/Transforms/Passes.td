@@ -8,7 +8,8 @@ include "gpuatomic/Transforms/TargetOptions.td"
 def AttachTargetPass : TargetPass<"gpuatomic-attach-target"> {
   let summary = "Names the target in a `gpuatomic.target` attribute";
   let description = [{
-    Later passes then need no `target` option.
+    Each `gpu.module` gets it, and each function outside them that has atomic
+    ops. Later passes then need no `target` option.
   }];
   let dependentDialects = ["gpuatomic::GPUAtomicDialect"];
 }
@@ -79,7 +80,8 @@ def LegalizePass : TargetPass<"gpuatomic-legalize"> {
     Afterwards each gpuatomic op is one instruction of the target. The
     expansions are loops, masked words, splits and fences, written in `scf`,
     `arith` and simpler gpuatomic ops. An op that the target cannot do is an
-    error.
+    error, and so is a `reproducible` sum that `gpuatomic-exact-sum` has not
+    replaced.
   }];
   let options = targetOptions # [
     Option<"indexBits", "index-bitwidth", "unsigned", "64",
@@ -122,10 +124,10 @@ def PackLoopsPass : TargetPass<"gpuatomic-pack-loops"> {
 def AggregateSubgroupsPass : TargetPass<"gpuatomic-aggregate-subgroups"> {
   let summary = "Lets one thread of a subgroup update a cell for all who share it";
   let description = [{
-    Keeps the launch as it is. Legal if the op is relaxed and combinable. Old
-    values come from a scan, as if the threads had gone in lane order. It is
-    right in partial subgroups and under divergence, and does nothing on a
-    target without the subgroup operations.
+    Keeps the launch as it is. Legal if the op is relaxed and combinable, and
+    its thread runs no fence. Old values come from a scan, as if the threads had
+    gone in lane order. It is right in partial subgroups and under divergence,
+    and does nothing on a target without the subgroup operations.
   }];
   let statistics = [
     Statistic<"numAggregated", "aggregated", "Atomics shared by a subgroup">,

@@ -7,6 +7,8 @@
 
 #include "gpuatomic/Conversion/GPUAtomicToNVVM.h"
 
+#include "Analysis/Combining.h"
+#include "Analysis/Fences.h"
 #include "Transforms/PassDetail.h"
 #include "gpuatomic/Analysis/Strategy.h"
 #include "gpuatomic/Conversion/Passes.h"
@@ -234,11 +236,56 @@ static std::string spellSemantics(const Request &request,
   return ("." + stringifyEnum(order) + spell(request.scope)).str();
 }
 
-static SmallVector<Value> convertAccess(ImplicitLocOpBuilder &builder,
-                                        const LLVMTypeConverter &converter,
-                                        AccessOp op, ArrayRef<Value> operands,
-                                        const Request &request,
-                                        const Target &target) {
+/// Tells whether `op` is a fence that acquires, or will be expanded to one.
+static bool acquiresByFence(Operation *op, const Target &target) {
+  if (auto fence = dyn_cast<FenceOp>(op))
+    return acquires(fence.getOrder());
+  if (!isa<AccessOp>(op))
+    return isFence(op);
+  Request request = Request::of(op);
+  return acquires(request.order) && !chooseStrategy(request, target).isLegal();
+}
+
+namespace {
+/// What the patterns of one conversion share.
+struct Shared {
+  /// Tells whether `op` can be a `red`. That gives no result, cannot exchange,
+  /// and counts as no read: it cannot acquire, even through a later fence.
+  bool canReduce(Operation *op, const Request &request,
+                 const Target &target) const;
+
+  TargetLookup targets;
+  /// Null for the exported patterns, which may outlive any one module.
+  const Fences *fences = nullptr;
+};
+} // namespace
+
+bool Shared::canReduce(Operation *op, const Request &request,
+                       const Target &target) const {
+  if (!isa<ModifyOp>(op) || request.resultUsed ||
+      request.kind == Kind::Assign || acquires(request.order))
+    return false;
+  if (fences)
+    return !fences->mayRunWith(op);
+  // Each op has to look for itself, so it gives up on a long function. The
+  // assembler still makes a reduction of an `atom` where it can.
+  constexpr unsigned maxOps = 4096;
+  unsigned count = 0;
+  auto function = op->getParentOfType<FunctionOpInterface>();
+  return function && !function
+                          .walk([&](Operation *other) {
+                            return ++count > maxOps ||
+                                           acquiresByFence(other, target)
+                                       ? WalkResult::interrupt()
+                                       : WalkResult::advance();
+                          })
+                          .wasInterrupted();
+}
+
+static SmallVector<Value>
+convertAccess(ImplicitLocOpBuilder &builder, const LLVMTypeConverter &converter,
+              AccessOp op, ArrayRef<Value> operands, const Request &request,
+              const Target &target, bool isReduction) {
   unsigned base = op.getBaseMutable().getOperandNumber();
   Space space = request.spaces.summarize();
   Value pointer = getPointer(builder, converter, op, operands, base);
@@ -248,9 +295,6 @@ static SmallVector<Value> convertAccess(ImplicitLocOpBuilder &builder,
   for (Value value : operands.take_front(base))
     registers.append(value, inputs);
 
-  // `red` gives no result, and so cannot acquire or exchange.
-  bool isReduction = isa<ModifyOp>(*op) && !request.resultUsed &&
-                     request.kind != Kind::Assign && !acquires(request.order);
   bool hasResult = !isReduction && !isa<StoreOp>(*op);
   SmallVector<Type> results =
       hasResult ? registers.getTypes() : SmallVector<Type>();
@@ -318,9 +362,9 @@ static Value convertQuery(ImplicitLocOpBuilder &builder,
 
 static LogicalResult convert(Operation *op, ArrayRef<Value> operands,
                              const LLVMTypeConverter &converter,
-                             const TargetLookup &targets,
+                             const Shared &shared,
                              ConversionPatternRewriter &rewriter) {
-  const Target *target = targets.find(op);
+  const Target *target = shared.targets.find(op);
   if (!target)
     return failure();
   if (target->api != Api::CUDA)
@@ -332,12 +376,13 @@ static LogicalResult convert(Operation *op, ArrayRef<Value> operands,
   }
 
   Request request = Request::of(op);
-  if (!chooseStrategy(request, *target).isLegal())
+  request.indexBits = converter.getIndexTypeBitwidth();
+  if (!chooseStrategy(request, *target).isLegal() || needsExactSum(op))
     return rewriter.notifyMatchFailure(op, "is not one instruction");
   SmallVector<Value> results;
   if (auto access = dyn_cast<AccessOp>(op))
-    results =
-        convertAccess(builder, converter, access, operands, request, *target);
+    results = convertAccess(builder, converter, access, operands, request,
+                            *target, shared.canReduce(op, request, *target));
   else
     emitFence(builder, request.scope, request.order, *target);
   if (results.empty())
@@ -351,20 +396,32 @@ namespace {
 template <typename OpT>
 class Spell : public ConvertOpToLLVMPattern<OpT> {
 public:
-  Spell(const LLVMTypeConverter &converter, TargetLookup targets)
-      : ConvertOpToLLVMPattern<OpT>(converter), targets(std::move(targets)) {}
+  Spell(const LLVMTypeConverter &converter, Shared shared)
+      : ConvertOpToLLVMPattern<OpT>(converter), shared(std::move(shared)) {}
 
   LogicalResult
   matchAndRewrite(OpT op, typename OpT::Adaptor adaptor,
                   ConversionPatternRewriter &rewriter) const override {
     return convert(op, llvm::to_vector(adaptor.getOperands()),
-                   *this->getTypeConverter(), targets, rewriter);
+                   *this->getTypeConverter(), shared, rewriter);
   }
 
 private:
-  TargetLookup targets;
+  Shared shared;
 };
+} // namespace
 
+static void addPatterns(const LLVMTypeConverter &converter,
+                        RewritePatternSet &patterns, const Shared &shared) {
+  populateLegalizePatterns(patterns, shared.targets,
+                           converter.getIndexTypeBitwidth());
+  patterns.add<Spell<ModifyOp>, Spell<CompareExchangeOp>, Spell<LoadOp>,
+               Spell<StoreOp>, Spell<FenceOp>, Spell<AddressOp>,
+               Spell<InSpaceOp>, Spell<ActiveLanesOp>, Spell<BallotOp>,
+               Spell<ShuffleOp>, Spell<MatchOp>>(converter, shared);
+}
+
+namespace {
 struct ConvertToLLVMInterface : ConvertToLLVMPatternInterface {
   using ConvertToLLVMPatternInterface::ConvertToLLVMPatternInterface;
 
@@ -399,7 +456,17 @@ struct ConvertGPUAtomicToNVVM
     target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
     target.addIllegalDialect<GPUAtomicDialect>();
     RewritePatternSet patterns(&getContext());
-    populateGPUAtomicToNVVMPatterns(converter, patterns, targets);
+    bool hasTargets = true;
+    Fences fences(getOperation(), [&](Operation *op) {
+      if (!isa<AccessOp, FenceOp>(op))
+        return isFence(op);
+      const Target *found = hasTargets ? targets.find(op) : nullptr;
+      hasTargets = found;
+      return found && acquiresByFence(op, *found);
+    });
+    if (!hasTargets)
+      return failure();
+    addPatterns(converter, patterns, {targets, &fences});
     return applyPartialConversion(getOperation(), target, std::move(patterns));
   }
 };
@@ -408,11 +475,7 @@ struct ConvertGPUAtomicToNVVM
 void gpuatomic::populateGPUAtomicToNVVMPatterns(
     const LLVMTypeConverter &converter, RewritePatternSet &patterns,
     const TargetLookup &targets) {
-  populateLegalizePatterns(patterns, targets);
-  patterns.add<Spell<ModifyOp>, Spell<CompareExchangeOp>, Spell<LoadOp>,
-               Spell<StoreOp>, Spell<FenceOp>, Spell<AddressOp>,
-               Spell<InSpaceOp>, Spell<ActiveLanesOp>, Spell<BallotOp>,
-               Spell<ShuffleOp>, Spell<MatchOp>>(converter, targets);
+  addPatterns(converter, patterns, {targets});
 }
 
 void gpuatomic::registerConvertGPUAtomicToLLVMInterface(

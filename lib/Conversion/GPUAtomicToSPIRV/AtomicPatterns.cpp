@@ -2,6 +2,7 @@
 
 #include "Conversion/GPUAtomicToSPIRV/Speller.h"
 
+#include "Analysis/Combining.h"
 #include "gpuatomic/Analysis/Strategy.h"
 #include "gpuatomic/Conversion/GPUAtomicToSPIRV.h"
 #include "gpuatomic/SPIRV/Binary.h"
@@ -152,7 +153,8 @@ static LogicalResult checkLegal(Speller &spell, const TargetLookup &targets) {
            << (spell.isShader ? "Shader" : "Kernel") << " SPIR-V";
   Request request = Request::of(spell.op);
   request.indexBits = spell.converter.getIndexTypeBitwidth();
-  return success(chooseStrategy(request, *target).isLegal());
+  return success(chooseStrategy(request, *target).isLegal() &&
+                 !needsExactSum(spell.op));
 }
 
 static LogicalResult spellAccess(Speller &spell, AccessOp op,

@@ -4,6 +4,7 @@
 
 #include "Conversion/GPUAtomicToSPIRV/ShaderVariables.h"
 #include "Conversion/GPUAtomicToSPIRV/Speller.h"
+#include "Target/Traits.h"
 #include "Transforms/Emitter.h"
 #include "Transforms/PassDetail.h"
 #include "gpuatomic/Analysis/Strategy.h"
@@ -215,7 +216,7 @@ void ModuleConverter::readArgumentsFromPushConstants(spirv::FuncOp entry) {
   unsigned count = entry.getNumArguments();
   if (count == 0)
     return;
-  bool isIndirect = 8 * count > target.argumentBytes;
+  bool isIndirect = !pushesArguments(target, count);
   ImplicitLocOpBuilder b(entry.getLoc(), entry);
   Type i64 = b.getI64Type();
   unsigned slots = isIndirect ? 1 : count;

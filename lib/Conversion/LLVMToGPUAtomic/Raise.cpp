@@ -2,6 +2,7 @@
 
 #include "Conversion/LLVMToGPUAtomic/Raise.h"
 
+#include "Analysis/Fences.h"
 #include "Conversion/LLVMToGPUAtomic/Origins.h"
 #include "Transforms/Combine.h"
 #include "Transforms/Contention/Partial.h"
@@ -54,7 +55,7 @@ static Value combineBits(Emitter &emit, const Site &site, Value current,
 
 /// Gives the old value, for an access that reads.
 static Value buildAccess(Emitter &emit, const Site &site, const Cell &cell,
-                         Type type, ValueRange bits) {
+                         Type type, ValueRange bits, bool mayMeetFence) {
   auto get = [&](unsigned i) { return emit.fromBits(bits[i], type); };
   if (site.access == Access::Load)
     return emit.create<LoadOp>(type, cell);
@@ -75,18 +76,20 @@ static Value buildAccess(Emitter &emit, const Site &site, const Cell &cell,
       return combineBits(emit, site, current, bits[0]);
     });
   auto modify = emit.create<ModifyOp>(site.kind, get(0), cell);
-  if (followsThread(site.pointer))
+  if (mayMeetFence || followsThread(site.pointer))
     modify->setAttr(spreadAttrName, emit.builder.getUnitAttr());
   return modify;
 }
 
 func::FuncOp gpuatomic::raise(OpBuilder &builder, Location loc, StringRef name,
-                              const Site &site) {
+                              const Site &site, bool mayMeetFence) {
   OpBuilder::InsertionGuard guard(builder);
   Emitter emit(builder, loc);
   auto begin = [&](TypeRange inputs, TypeRange results) {
     auto stub = emit.create<func::FuncOp>(
         name, builder.getFunctionType(inputs, results));
+    // The other stubs are not its callers. What its thread runs is known here.
+    stub->setAttr(unfencedAttrName, builder.getUnitAttr());
     builder.setInsertionPointToStart(stub.addEntryBlock());
     return stub;
   };
@@ -109,13 +112,17 @@ func::FuncOp gpuatomic::raise(OpBuilder &builder, Location loc, StringRef name,
   SmallVector<Type, 3> inputs = {
       LLVM::LLVMPointerType::get(builder.getContext(), addressSpace)};
   inputs.append((site.expected ? 1 : 0) + (site.operand ? 1 : 0), bits);
-  bool returns =
-      !site.instruction->use_empty() || site.result == Site::Result::Succeeded;
+  // A fence acquires only through an atomic that gives its old value.
+  bool returns = !site.instruction->use_empty() ||
+                 site.result == Site::Result::Succeeded ||
+                 (mayMeetFence && site.access == Access::Modify &&
+                  !site.instruction->getType()->isVoidTy());
   func::FuncOp stub = begin(inputs, returns ? TypeRange(bits) : TypeRange());
 
   ValueRange values = stub.getArguments().drop_front();
   Value old = buildAccess(emit, site, getCell(site, stub.getArgument(0)),
-                          convertScalar(builder, site.type, width), values);
+                          convertScalar(builder, site.type, width), values,
+                          mayMeetFence);
   if (!returns) {
     emit.create<func::ReturnOp>();
     return stub;

@@ -17,8 +17,10 @@ namespace gpuatomic {
 /// Builds the stub of `site`. It takes the pointer, then whichever there is of
 /// the expected value and the operand, and returns a value if one is used.
 /// Values cross as integers, so that lowering cannot change the signature.
+/// `mayMeetFence` says that the site's thread may run a fence too.
 mlir::func::FuncOp raise(mlir::OpBuilder &builder, mlir::Location loc,
-                         llvm::StringRef name, const Site &site);
+                         llvm::StringRef name, const Site &site,
+                         bool mayMeetFence);
 
 /// Replaces the site's instruction by the body of its lowered stub.
 void splice(const Site &site, llvm::Function &stub);

@@ -25,7 +25,8 @@ using namespace gpuatomic;
 
 static LogicalResult convertMemRefType(MemRefType type,
                                        SmallVectorImpl<Type> &parts) {
-  if (!type.isStrided() || !getDeclaredSpace(type))
+  if (!type.isStrided() || !getDeclaredSpace(type) ||
+      isa<BaseMemRefType>(type.getElementType()))
     return failure();
   parts.push_back(getPointerType(type));
   parts.append(1 + 2 * type.getRank(), IndexType::get(type.getContext()));

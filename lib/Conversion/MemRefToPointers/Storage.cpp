@@ -32,6 +32,9 @@ static FailureOr<int64_t> countWords(MemRefType type, Location loc) {
     return emitError(loc) << "a kernel can declare only dense arrays of static "
                              "size in global, workgroup or private memory, not "
                           << type;
+  if (isa<BaseMemRefType>(type.getElementType()))
+    return emitError(loc, "a kernel cannot keep memrefs in memory; keep "
+                          "pointers, or indices into one memref");
   int64_t bits = type.getNumElements() * getStorageBits(type.getElementType());
   return std::max<int64_t>(llvm::divideCeil(bits, 64), 1);
 }

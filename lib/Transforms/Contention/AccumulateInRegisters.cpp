@@ -1,6 +1,6 @@
 //===- AccumulateInRegisters.cpp - One atomic for a whole loop ------------===//
 
-#include "Analysis/Accumulation.h"
+#include "Analysis/LoopUpdates.h"
 #include "Transforms/Combine.h"
 #include "Transforms/Contention/Partial.h"
 #include "Transforms/PassDetail.h"

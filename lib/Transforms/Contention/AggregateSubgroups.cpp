@@ -7,7 +7,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Analysis/Accumulation.h"
+#include "Analysis/Combining.h"
 #include "Analysis/Variation.h"
 #include "Transforms/Combine.h"
 #include "Transforms/Contention/Partial.h"
@@ -122,17 +122,12 @@ Value Aggregator::scan(Value value, Value previous) {
 }
 
 Value Aggregator::aggregate(Value peers) {
-  Type type = op.getType();
-  auto narrow = [&](Value value) {
-    return value.getType() != type && isa<FloatType>(type)
-               ? emit.fold<arith::TruncFOp>(type, value)
-               : emit.resize(value, type);
-  };
   Value previous = emit.highestBit(emit.bitAnd(peers, emit.sub(self, 1)));
   Value total = scan(partial.widen(emit, op.getValue()), previous);
   Value last = emit.highestBit(peers), isLast = emit.eq(lane, last);
   auto issue = [&]() -> Values {
-    ModifyOp shared = partial.apply(emit, narrow(total), Cell::of(op));
+    ModifyOp shared =
+        partial.apply(emit, partial.narrow(emit, total), Cell::of(op));
     shared.setFastmath(op.getFastmath());
     shared->setAttr(spreadAttrName, emit.builder.getUnitAttr());
     return {shared};
@@ -147,7 +142,7 @@ Value Aggregator::aggregate(Value peers) {
   old = shuffle(old, last);
   Value isFirst = emit.ltSigned(previous, 0);
   Value before = shuffle(total, emit.select(isFirst, lane, previous));
-  Value later = partial.combine(emit, old, narrow(before));
+  Value later = partial.combine(emit, old, partial.narrow(emit, before));
   return emit.select(isFirst, old, later);
 }
 
@@ -158,8 +153,9 @@ struct AggregateSubgroups
   using TargetPass::TargetPass;
 
   LogicalResult run(const TargetLookup &targets) override {
+    Fences fences(getOperation());
     return forEach<ModifyOp>(targets, [&](ModifyOp op, const Target &target) {
-      if (op->hasAttr(spreadAttrName) || !canAggregate(op, target))
+      if (op->hasAttr(spreadAttrName) || !canAggregate(op, target, fences))
         return success();
       turnSubtractionIntoAdd(op);
       OpBuilder builder(op);

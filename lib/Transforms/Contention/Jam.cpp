@@ -2,7 +2,7 @@
 
 #include "Transforms/Contention/Jam.h"
 
-#include "Analysis/Accumulation.h"
+#include "Analysis/LoopUpdates.h"
 #include "Analysis/Variation.h"
 #include "Transforms/Combine.h"
 #include "Transforms/PassDetail.h"

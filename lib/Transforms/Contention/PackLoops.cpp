@@ -1,6 +1,6 @@
 //===- PackLoops.cpp - Vector atomics across a loop's rounds --------------===//
 
-#include "Analysis/Accumulation.h"
+#include "Analysis/LoopUpdates.h"
 #include "Transforms/Contention/Jam.h"
 #include "Transforms/PassDetail.h"
 #include "gpuatomic/Transforms/Passes.h"

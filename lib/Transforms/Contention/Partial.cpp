@@ -35,6 +35,12 @@ Value Partial::widen(Emitter &emit, Value operand) const {
                      kind == Kind::MinS || kind == Kind::MaxS);
 }
 
+Value Partial::narrow(Emitter &emit, Value partial) const {
+  if (cellType != getType() && isa<FloatType>(cellType))
+    return emit.fold<arith::TruncFOp>(cellType, partial);
+  return emit.resize(partial, cellType);
+}
+
 Value Partial::getIdentity(Emitter &emit) const {
   return buildIdentity(emit, kind, getType());
 }
@@ -58,9 +64,7 @@ Value Partial::isNotIdentity(Emitter &emit, Value partial) const {
 void Partial::flush(Emitter &emit, Value partial, function_ref<Cell()> getCell,
                     bool isSpread) const {
   emit.ifThen(isNotIdentity(emit, partial), [&] {
-    Value value = cellType != getType() && isa<FloatType>(cellType)
-                      ? emit.fold<arith::TruncFOp>(cellType, partial)
-                      : emit.resize(partial, cellType);
+    Value value = narrow(emit, partial);
     ModifyOp op = apply(emit, value, getCell());
     if (isSpread)
       op->setAttr(spreadAttrName, emit.builder.getUnitAttr());

@@ -22,6 +22,7 @@ public:
   mlir::Type getType() const { return getType(cellType); }
 
   mlir::Value widen(Emitter &emit, mlir::Value operand) const;
+  mlir::Value narrow(Emitter &emit, mlir::Value partial) const;
   mlir::Value getIdentity(Emitter &emit) const;
   mlir::Value combine(Emitter &emit, mlir::Value a, mlir::Value b) const;
   /// An atomic of the model's kind, with its permissions.

@@ -1,5 +1,7 @@
 //===- PlanLaunches.cpp - Adds the variants of each kernel ----------------===//
 
+#include "Analysis/LoopUpdates.h"
+#include "Analysis/Memory.h"
 #include "Transforms/Combine.h"
 #include "Transforms/Contention/GridLoop.h"
 #include "Transforms/Contention/Tables.h"

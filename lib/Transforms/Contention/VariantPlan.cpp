@@ -6,7 +6,9 @@
 
 #include "Transforms/Contention/VariantPlan.h"
 
+#include "Analysis/LoopUpdates.h"
 #include "Analysis/Variation.h"
+#include "Target/Traits.h"
 #include "Transforms/Contention/Jam.h"
 #include "Transforms/Contention/Partial.h"
 #include "Transforms/Launch.h"
@@ -220,6 +222,10 @@ void Planner::planThreads(VariantPlan &plan) {
   }
   // Large workgroups share a table among more threads.
   unsigned size = plan.tables.empty() ? 256 : canJam && !hasLoops ? 1024 : 512;
+  // From Xe3, Intel's compiler may give a kernel so many registers that only
+  // 512 threads fit, and a Level Zero module does not tell it the size.
+  if (target.api == Api::LevelZero)
+    size = std::min(size, 512u);
   // An OpenCL runtime runs a workgroup's threads in turn, so one thread, which
   // needs no atomics on its table, is best. A shader runs a vector's worth.
   if (target.isCPU)
@@ -286,7 +292,7 @@ SmallVector<VariantPlan> Planner::plan() {
   auto large = planTables(Form::Cache, [&](const Accumulator &buffer) {
     // On an OpenCL CPU runtime a cache costs more than it saves.
     return buffer.addressing == Addressing::Scattered &&
-           !(target.isCPU && target.api == Api::LevelZero) &&
+           !isOpenCLOnCPU(target) &&
            !llvm::all_of(buffer.ops, [&](ModifyOp op) { return isShared(op); });
   });
   if (has(large, Form::Cache))

@@ -2,22 +2,13 @@
 
 #include "Transforms/ExactSum/Candidates.h"
 
-#include "Analysis/Accumulation.h"
+#include "Analysis/Combining.h"
+#include "Analysis/Memory.h"
 #include "Transforms/PassDetail.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
 using namespace gpuatomic;
-
-static bool isMarked(Operation *op) {
-  if (auto update = dyn_cast<UpdateOp>(op))
-    return update.getReproducible();
-  // The other kinds give the same result in any order.
-  auto modify = dyn_cast<ModifyOp>(op);
-  return modify && modify.getReproducible() &&
-         llvm::is_contained({Kind::AddF, Kind::SubF, Kind::MulF},
-                            modify.getKind());
-}
 
 static InFlightDiagnostic refuse(Operation *op) {
   Request request = Request::of(op);
@@ -61,8 +52,7 @@ FailureOr<ExactSums> gpuatomic::findExactSums(FunctionOpInterface function,
   ExactSums sums;
   bool valid = true;
   function.walk([&](AccessOp op) {
-    // One thread's own updates come in one order.
-    if (!isMarked(op) || getSpaces(op) == Space::Private)
+    if (!needsExactSum(op))
       return;
     FailureOr<BlockArgument> buffer = findBuffer(op, target);
     valid &= succeeded(buffer);
@@ -74,7 +64,7 @@ FailureOr<ExactSums> gpuatomic::findExactSums(FunctionOpInterface function,
 
   for (const auto &[position, ops] : sums) {
     for (OpOperand *use : getMemoryUses(function.getArgument(position))) {
-      if (isMarked(use->getOwner()))
+      if (needsExactSum(use->getOwner()))
         continue;
       InFlightDiagnostic error =
           refuse(ops.front()) << "the kernel also reads or writes the buffer, "
@@ -88,7 +78,7 @@ FailureOr<ExactSums> gpuatomic::findExactSums(FunctionOpInterface function,
 
 bool gpuatomic::isRepeatable(FunctionOpInterface kernel) {
   WalkResult walk = kernel.getFunctionBody().walk([](Operation *op) {
-    if (isMarked(op) || isa<gpu::BarrierOp, FenceOp, LoadOp>(op))
+    if (needsExactSum(op) || isa<gpu::BarrierOp, FenceOp, LoadOp>(op))
       return WalkResult::advance();
     auto bases = getAccessedBases(op);
     bool writesOutside =

@@ -1,8 +1,10 @@
 //===- CheckSupport.cpp - Reports what a target cannot do -----------------===//
 
-#include "Analysis/Accumulation.h"
+#include "Analysis/Combining.h"
+#include "Analysis/Memory.h"
 #include "Transforms/PassDetail.h"
 #include "gpuatomic/Transforms/Passes.h"
+#include "mlir/IR/TypeUtilities.h"
 
 namespace gpuatomic {
 #define GEN_PASS_DEF_CHECKSUPPORTPASS
@@ -16,8 +18,7 @@ static LogicalResult checkAtomic(Operation *op, const Target &target,
                                  bool requireNative) {
   Request request = Request::of(op);
   // An exact sum is made of integer adds, which the sum's own pass checks.
-  auto modify = dyn_cast<ModifyOp>(op);
-  if (modify && modify.getReproducible())
+  if (needsExactSum(op))
     requireNative = false;
   Strategy strategy = chooseStrategy(request, target);
   if (!strategy.isSupported())
@@ -37,6 +38,32 @@ static LogicalResult checkAtomic(Operation *op, const Target &target,
         << target.name << " has no seq_cst; this " << request.getVerb()
         << " is acq_rel between barriers, with no single order of all such ops";
   return success();
+}
+
+static LogicalResult checkSubgroupOp(Operation *op, const Target &target) {
+  if (isa<MatchOp>(op) && !target.subgroup.match)
+    return emitError(op->getLoc()) << "match needs subgroup matching, which "
+                                   << target.name << " lacks";
+  Value mask =
+      isa<ActiveLanesOp>(op) ? op->getResult(0) : op->getOperands().back();
+  if (target.api == Api::CUDA && !mask.getType().isInteger(32))
+    return emitError(op->getLoc())
+           << "a mask of lanes is an i32 on " << target.name;
+  return success();
+}
+
+/// LLVM drops a rounding mode on the way to PTX, Vulkan has one only for f16,
+/// and an emulated type rounds to nearest.
+static LogicalResult checkRounding(arith::TruncFOp op, const Target &target) {
+  constexpr auto nearest = arith::RoundingMode::to_nearest_even;
+  Type type = getElementTypeOrSelf(op.getType());
+  bool isKept = type.isF16() ? target.hasF16 && target.api != Api::CUDA
+                             : type.isF32() && target.api == Api::LevelZero;
+  if (isKept || op.getRoundingmode().value_or(nearest) == nearest)
+    return success();
+  return emitError(op.getLoc()) << target.name << " rounds to " << type
+                                << " only to nearest even, not "
+                                << stringifyEnum(*op.getRoundingmode());
 }
 
 static bool holdsF64(Type type) {
@@ -61,6 +88,15 @@ static LogicalResult checkNoF64(Operation *function, const Target &target) {
 static LogicalResult checkFunction(FunctionOpInterface function,
                                    const Target &target) {
   if (!target.hasF64 && failed(checkNoF64(function, target)))
+    return failure();
+  bool isValid = true;
+  function.walk([&](Operation *op) {
+    if (isa<ActiveLanesOp, BallotOp, ShuffleOp, MatchOp>(op))
+      isValid &= succeeded(checkSubgroupOp(op, target));
+    else if (auto truncation = dyn_cast<arith::TruncFOp>(op))
+      isValid &= succeeded(checkRounding(truncation, target));
+  });
+  if (!isValid)
     return failure();
   auto kernel = dyn_cast<gpu::GPUFuncOp>(*function);
   uint64_t bytes = kernel ? getWorkgroupBytes(kernel) : 0;

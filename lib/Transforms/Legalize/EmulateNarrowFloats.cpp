@@ -107,6 +107,22 @@ static Value roundToOdd(Emitter &emit, Value value) {
                  emit.builder.getF32Type());
 }
 
+/// Rounds an integer to odd, to at most 24 bits and at least 11. It then
+/// converts to f32 exactly, and from there to bf16 as the integer itself would.
+static Value roundToOdd(Emitter &emit, Value value, bool isSigned) {
+  int64_t width = getElementTypeOrSelf(value).getIntOrFloatBitWidth();
+  for (int64_t top = 24; top < width - isSigned; top += 14) {
+    int64_t limit = int64_t(1) << top, unit = limit >> 10;
+    Value isSmall = isSigned ? emit.lt(emit.add(value, limit), 2 * limit)
+                             : emit.lt(value, limit);
+    // The add carries into the unit's place if any bit below it is set.
+    Value sticky = emit.add(emit.bitAnd(value, unit - 1), unit - 1);
+    Value rounded = emit.bitAnd(emit.bitOr(value, sticky), -unit);
+    value = emit.select(isSmall, value, rounded);
+  }
+  return value;
+}
+
 /// Tells whether `op` looks at the value of a float, and does not just move it.
 static bool computes(Operation *op) {
   if (isa<arith::ConstantOp, arith::BitcastOp, arith::SelectOp>(op))
@@ -125,6 +141,11 @@ static void computeInF32(Operation *op, function_ref<bool(Type)> isNarrow) {
   Value result = op->getResult(0);
   Type type = result.getType();
   Type wide = isNarrow(type) ? withElement(type, builder.getF32Type()) : type;
+  // An integer that f32 rounds is past the range of f16.
+  if (isa<arith::SIToFPOp, arith::UIToFPOp>(op) &&
+      getElementTypeOrSelf(type).isBF16())
+    op->setOperand(
+        0, roundToOdd(emit, op->getOperand(0), isa<arith::SIToFPOp>(op)));
   Value computed;
   if (isa<arith::ExtFOp, arith::TruncFOp>(op) &&
       op->getOperand(0).getType() == wide) {

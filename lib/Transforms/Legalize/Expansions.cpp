@@ -2,6 +2,7 @@
 
 #include "Transforms/Legalize/Expander.h"
 
+#include "Target/Traits.h"
 #include "Transforms/Combine.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -66,6 +67,9 @@ Values Expander::expand(Expansion expansion) {
     return fenced([&] { return loop(); });
   case Expansion::MaskedLoop:
     return fenced([&] { return maskedLoop(); });
+  case Expansion::StoreByExchange:
+    emit.create<ModifyOp>(Kind::Assign, getValues()[0], cell);
+    return {};
   }
   llvm_unreachable("unknown expansion");
 }
@@ -133,8 +137,7 @@ Values Expander::fenced(function_ref<Values()> body) {
   if (releases(order))
     emit.create<FenceOp>(cell.scope, isSeqCst ? order : Order::Release);
   Values results = body();
-  // PTX orders seq_cst accesses by their leading fences alone.
-  bool trails = isSeqCst && target.api != Api::CUDA;
+  bool trails = isSeqCst && needsTrailingSeqCstFence(target);
   bool reads = request.access != Request::Access::Store;
   if (trails || (acquires(order) && reads))
     emit.create<FenceOp>(cell.scope, trails ? order : Order::Acquire);

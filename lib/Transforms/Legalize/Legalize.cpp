@@ -2,6 +2,7 @@
 
 #include "gpuatomic/Transforms/Legalize.h"
 
+#include "Analysis/Combining.h"
 #include "Transforms/Legalize/Expander.h"
 #include "Transforms/PassDetail.h"
 #include "gpuatomic/Transforms/Passes.h"
@@ -55,6 +56,26 @@ static void announceNewOps(Operation *previous, Operation *op,
     });
 }
 
+/// Refuses the clauses that an expansion or an instruction would lose.
+static LogicalResult checkClauses(AccessOp op, const Request &request) {
+  if (needsExactSum(op)) {
+    InFlightDiagnostic error = emitError(op.getLoc())
+                               << "this op is marked reproducible, which one "
+                                  "atomic cannot be";
+    error.attachNote() << "run gpuatomic-exact-sum first";
+    return error;
+  }
+  // A plain access through a pointer has any type, but stays at its address.
+  bool isLost = isa<MemRefType>(op.getBase().getType())
+                    ? op.getView() != View::Element
+                    : op.getView() == View::Word || op.getView() == View::Imag;
+  if (isLost && request.spaces == Space::Private)
+    return emitError(op.getLoc())
+           << "private memory needs no atomics, and takes no view("
+           << stringifyEnum(op.getView()) << "); access the element itself";
+  return success();
+}
+
 /// Applies one expansion, if `op` needs any.
 static Outcome legalize(Operation *op, const Target &target, unsigned indexBits,
                         RewriterBase &rewriter, bool mayDeferUses) {
@@ -69,6 +90,8 @@ static Outcome legalize(Operation *op, const Target &target, unsigned indexBits,
   if (auto fence = dyn_cast<FenceOp>(op))
     return legalizeFence(fence, target, rewriter);
   auto access = cast<AccessOp>(op);
+  if (failed(checkClauses(access, request)))
+    return Outcome::Refused;
   if (strategy.isLegal() && !hidesItsSpace(access, request))
     return Outcome::Legal;
 

@@ -17,12 +17,23 @@ struct AttachTarget
   using TargetPass::TargetPass;
 
   LogicalResult run(const TargetLookup &targets) override {
-    return forEach<gpu::GPUModuleOp>(
-        targets, [&](gpu::GPUModuleOp module, const Target &target) {
-          module->setAttr(TargetAttr::attributeName,
-                          TargetAttr::get(&getContext(), target));
-          return success();
-        });
+    auto attach = [&](Operation *op, const Target &target) {
+      op->setAttr(TargetAttr::attributeName,
+                  TargetAttr::get(&getContext(), target));
+      return success();
+    };
+    if (failed(forEach<gpu::GPUModuleOp>(targets, attach)))
+      return failure();
+    // An embedder's device code may be plain functions.
+    for (auto function : collect<FunctionOpInterface>(getOperation())) {
+      if (function->getParentOfType<gpu::GPUModuleOp>() ||
+          collect<AccessOp>(function).empty())
+        continue;
+      const Target *target = targets.find(function);
+      if (!target || failed(attach(function, *target)))
+        return failure();
+    }
+    return success();
   }
 };
 } // namespace

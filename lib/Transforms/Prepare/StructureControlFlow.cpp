@@ -5,6 +5,8 @@
 #include "Transforms/Emitter.h"
 #include "Transforms/PassDetail.h"
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -39,8 +41,46 @@ static Emitter::Values buildCases(Emitter &emit, scf::IndexSwitchOp op,
       [&] { return buildCases(emit, op, first + 1); });
 }
 
+/// Lifting joins only exits of one kind. What is never reached may as well
+/// leave its region in the usual way.
+static void leaveInstead(Operation *unreachable, RewriterBase &rewriter) {
+  rewriter.setInsertionPoint(unreachable);
+  auto poison = [&](TypeRange types) {
+    return llvm::map_to_vector(types, [&](Type type) -> Value {
+      return ub::PoisonOp::create(rewriter, unreachable->getLoc(), type);
+    });
+  };
+  Operation *parent = unreachable->getParentOp();
+  if (auto helper = dyn_cast<func::FuncOp>(parent))
+    rewriter.replaceOpWithNewOp<func::ReturnOp>(
+        unreachable, poison(helper.getResultTypes()));
+  else if (auto kernel = dyn_cast<gpu::GPUFuncOp>(parent))
+    rewriter.replaceOpWithNewOp<gpu::ReturnOp>(unreachable,
+                                               poison(kernel.getResultTypes()));
+  else if (isa<scf::ExecuteRegionOp>(parent))
+    rewriter.replaceOpWithNewOp<scf::YieldOp>(unreachable,
+                                              poison(parent->getResultTypes()));
+}
+
+/// Refuses a helper that does not end in one `return`, which inlining needs.
+static LogicalResult checkExit(func::FuncOp helper) {
+  for (Block &block : helper) {
+    Operation *exit = block.getTerminator();
+    if (exit->getNumSuccessors() == 0 && !isa<func::ReturnOp>(exit))
+      return emitError(exit->getLoc())
+             << "a helper can end only in func.return, or be unreachable";
+  }
+  return success();
+}
+
 LogicalResult gpuatomic::structureControlFlow(Operation *root) {
   IRRewriter rewriter(root->getContext());
+  for (Operation *op : collect<Operation *>(root))
+    if (isa<ub::UnreachableOp, LLVM::UnreachableOp>(op))
+      leaveInstead(op, rewriter);
+  for (auto helper : collect<func::FuncOp>(root))
+    if (failed(checkExit(helper)))
+      return failure();
   for (Operation *op : collect<Operation *>(root)) {
     for (Region &region : op->getRegions()) {
       if (region.empty() || region.hasOneBlock())
