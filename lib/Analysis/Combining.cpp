@@ -71,6 +71,8 @@ StringRef gpuatomic::getDeferringObstacle(ModifyOp op, const Target &target) {
 
 bool gpuatomic::canAggregate(ModifyOp op, const Target &target,
                              const Fences &fences) {
+  if (op->hasAttr(spreadAttrName))
+    return false;
   const SubgroupFeatures &subgroup = target.subgroup;
   if (!subgroup.vote || !subgroup.ballot || !subgroup.shuffle ||
       subgroup.maxSize < 2 || subgroup.maxSize > 64)

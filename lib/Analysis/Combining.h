@@ -13,6 +13,10 @@
 
 namespace gpuatomic {
 
+/// On a modify: a subgroup is not to share it, as where its threads seldom have
+/// one address.
+inline constexpr llvm::StringLiteral spreadAttrName = "gpuatomic.spread";
+
 /// Tells whether `op` is marked `reproducible` and its result would otherwise
 /// depend on the order of the threads.
 bool needsExactSum(mlir::Operation *op);

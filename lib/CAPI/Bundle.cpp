@@ -2,7 +2,7 @@
 
 #include "CAPI/Handles.h"
 #include "Support/Error.h"
-#include "Support/Subprocess.h"
+#include "Support/RunCompiler.h"
 
 using namespace llvm;
 using namespace gpuatomic;

@@ -6,7 +6,7 @@
 #include "Check/Workers.h"
 #include "Support/Error.h"
 #include "Support/Output.h"
-#include "Support/Subprocess.h"
+#include "Support/RunCompiler.h"
 #include "gpuatomic/Bundle/Bundle.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,10 +1,13 @@
 //===- CompileMLIR.cpp - The road from MLIR kernels -----------------------===//
 
-#include "Compiler/LLVM/Recovery.h"
-#include "Compiler/LLVM/SPIR.h"
+#include "Compiler/CompileMLIR.h"
+#include "Compiler/Recovery.h"
+
+#include "Compiler/ExportSPIR.h"
 #include "Compiler/MLIRInput.h"
-#include "Compiler/Manifest.h"
 #include "Compiler/NVPTX.h"
+#include "Compiler/Output.h"
+#include "Compiler/Signatures.h"
 #include "Transforms/Explain.h"
 #include "gpuatomic/Compiler/Pipelines.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"

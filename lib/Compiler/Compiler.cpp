@@ -2,6 +2,7 @@
 
 #include "gpuatomic/Compiler/Compiler.h"
 
+#include "Compiler/CompileMLIR.h"
 #include "Compiler/LLVM/CompileLLVM.h"
 #include "Compiler/Session.h"
 #include "Support/Error.h"

@@ -2,9 +2,10 @@
 
 #include "Compiler/MLIRInput.h"
 
+#include "IR/Collect.h"
 #include "Support/Text.h"
 #include "Transforms/Launch.h"
-#include "Transforms/PassDetail.h"
+#include "gpuatomic/IR/Dialect.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/Parser/Parser.h"
 

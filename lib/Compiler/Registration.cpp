@@ -23,10 +23,7 @@ struct TargetOptions : PassPipelineOptions<TargetOptions> {
       llvm::cl::desc("Replaces the target's optional atomic instructions")};
 };
 
-struct LoweringOptions : PassPipelineOptions<LoweringOptions> {
-  Option<std::string> target{*this, "target", llvm::cl::desc("As for a pass")};
-  Option<std::string> atomics{*this, "atomics",
-                              llvm::cl::desc("As for a pass")};
+struct LoweringOptions : TargetOptions {
   Option<bool> optimize{*this, "optimize", llvm::cl::init(true),
                         llvm::cl::desc("Optimise for contention")};
 };

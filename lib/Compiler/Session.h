@@ -46,15 +46,6 @@ private:
   mlir::ScopedDiagnosticHandler handler;
 };
 
-/// The output that the options ask for, from a bundle's parts. `bundle.target`
-/// is filled in here.
-mlir::FailureOr<std::string> finishSPIRV(Session &session, Bundle bundle,
-                                         llvm::ArrayRef<uint32_t> words);
-mlir::FailureOr<std::string> finishPTX(Session &session, Bundle bundle,
-                                       std::string ptx);
-
-mlir::FailureOr<std::string> compileMLIR(Session &session);
-
 } // namespace gpuatomic
 
 #endif // GPUATOMIC_LIB_COMPILER_SESSION_H

@@ -2,8 +2,11 @@ gpuatomic_add_mlir_library(GPUAtomicConversion
   GPUAtomicToLLVM/GPUAtomicToLLVM.cpp
   GPUAtomicToNVVM/GPUAtomicToNVVM.cpp
   GPUAtomicToSPIRV/AtomicPatterns.cpp
+  GPUAtomicToSPIRV/BoundBuffers.cpp
   GPUAtomicToSPIRV/GPUAtomicToSPIRV.cpp
   GPUAtomicToSPIRV/KernelPatterns.cpp
+  GPUAtomicToSPIRV/PointerPatterns.cpp
+  GPUAtomicToSPIRV/PushConstants.cpp
   GPUAtomicToSPIRV/ShaderVariables.cpp
   GPUAtomicToSPIRV/Speller.cpp
   LLVMToGPUAtomic/Calls.cpp
@@ -17,4 +20,5 @@ gpuatomic_add_mlir_library(GPUAtomicConversion
   MemRefToPointers/MemRefToPointers.cpp
   MemRefToPointers/Patterns.cpp
   MemRefToPointers/Storage.cpp
+  Views.cpp
   LINK GPUAtomicTransforms)

@@ -1,4 +1,5 @@
 add_subdirectory(Discovery)
+add_subdirectory(Modules)
 
 gpuatomic_add_library(GPUAtomicRuntime
   Arguments.cpp
@@ -6,7 +7,7 @@ gpuatomic_add_library(GPUAtomicRuntime
   Devices.cpp
   DriverDevice.cpp
   Plan.cpp
-  LINK GPUAtomicBundle GPUAtomicDiscovery)
+  LINK GPUAtomicBundle GPUAtomicDiscovery GPUAtomicModules)
 
 add_subdirectory(CUDA)
 add_subdirectory(LevelZero)

@@ -5,5 +5,5 @@ gpuatomic_add_library(GPUAtomicSupport
   JSONReader.cpp
   Output.cpp
   OwnFolder.cpp
-  Subprocess.cpp
+  RunCompiler.cpp
   Text.cpp)

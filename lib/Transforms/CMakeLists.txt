@@ -9,6 +9,7 @@ gpuatomic_add_mlir_library(GPUAtomicTransforms
   Contention/PlanLaunches.cpp
   Contention/Tables.cpp
   Contention/VariantPlan.cpp
+  Divisions.cpp
   Emitter.cpp
   ExactSum/Candidates.cpp
   ExactSum/ExactSum.cpp

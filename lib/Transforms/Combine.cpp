@@ -2,6 +2,7 @@
 
 #include "Transforms/Combine.h"
 
+#include "Transforms/FloatFormat.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/IR/TypeUtilities.h"
 

@@ -12,10 +12,6 @@ using namespace gpuatomic;
 
 using Predicate = arith::CmpIPredicate;
 
-FloatFormat::FloatFormat(Type type)
-    : bits(type.getIntOrFloatBitWidth()),
-      fractionBits(cast<FloatType>(type).getFPMantissaWidth() - 1) {}
-
 Value Emitter::constant(TypedAttr attr) {
   return create<arith::ConstantOp>(attr);
 }

@@ -4,7 +4,6 @@
 
 #include "Analysis/LoopUpdates.h"
 #include "Analysis/Variation.h"
-#include "Transforms/Contention/Partial.h"
 #include "Transforms/Contention/VariantPlan.h"
 #include "Transforms/PassDetail.h"
 #include "gpuatomic/Transforms/Passes.h"
@@ -83,7 +82,7 @@ SmallVector<std::string> Explainer::listRewrites(ModifyOp op) {
     if (width->second > 1)
       done.insert("rounds of the loop share vector atomics");
   }
-  if (!op->hasAttr(spreadAttrName) && canAggregate(op, target, fences))
+  if (canAggregate(op, target, fences))
     done.insert("a subgroup combines first");
   return done.takeVector();
 }

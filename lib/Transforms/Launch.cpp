@@ -21,10 +21,8 @@ FailureOr<Expr> gpuatomic::readExpr(gpu::GPUFuncOp entry, Attribute text) {
 FailureOr<Launch> Launch::read(gpu::GPUFuncOp entry) {
   Launch plan;
   plan.kernel = entry.getName().str();
-  for (unsigned i = 0; i < 3; ++i) {
-    plan.grid[i] = launch::fact(Expr::Op::Grid, i);
-    plan.block[i] = launch::fact(Expr::Op::Block, i);
-  }
+  plan.grid = launch::extent(Expr::Op::Grid);
+  plan.block = launch::extent(Expr::Op::Block);
   auto fields = entry->getAttrOfType<DictionaryAttr>(launchAttrName);
   if (!fields)
     return plan;

@@ -3,6 +3,7 @@
 #ifndef GPUATOMIC_LIB_TRANSFORMS_LAUNCH_H
 #define GPUATOMIC_LIB_TRANSFORMS_LAUNCH_H
 
+#include "Bundle/Shorthand.h"
 #include "gpuatomic/Bundle/Bundle.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
@@ -45,23 +46,7 @@ mlir::gpu::GPUFuncOp cloneKernel(mlir::gpu::GPUFuncOp kernel,
                                  const llvm::Twine &name,
                                  mlir::SymbolTable &symbols);
 
-/// Short spellings of launch expressions.
 namespace launch {
-inline Expr apply(Expr::Op op, Expr a, Expr b) { return Expr::get(op, {a, b}); }
-inline Expr operator+(Expr a, Expr b) { return apply(Expr::Op::Add, a, b); }
-inline Expr operator-(Expr a, Expr b) { return apply(Expr::Op::Sub, a, b); }
-inline Expr operator*(Expr a, Expr b) { return apply(Expr::Op::Mul, a, b); }
-inline Expr operator/(Expr a, Expr b) { return apply(Expr::Op::Div, a, b); }
-inline Expr operator%(Expr a, Expr b) { return apply(Expr::Op::Mod, a, b); }
-inline Expr operator<=(Expr a, Expr b) { return apply(Expr::Op::Le, a, b); }
-inline Expr equal(Expr a, Expr b) { return apply(Expr::Op::Eq, a, b); }
-inline Expr minimum(Expr a, Expr b) { return apply(Expr::Op::Min, a, b); }
-inline Expr maximum(Expr a, Expr b) { return apply(Expr::Op::Max, a, b); }
-inline Expr ceilDiv(Expr a, Expr b) { return apply(Expr::Op::CeilDiv, a, b); }
-inline Expr fact(Expr::Op op, uint64_t operand) {
-  return Expr::get(op, {operand});
-}
-
 /// The user's threads along one dimension, and in all.
 Expr threads(unsigned dimension);
 Expr threads();

@@ -3,6 +3,8 @@
 #ifndef GPUATOMIC_LIB_TRANSFORMS_PASSDETAIL_H
 #define GPUATOMIC_LIB_TRANSFORMS_PASSDETAIL_H
 
+#include "IR/Collect.h"
+
 // The dialects that the generated bases of the passes name.
 #include "gpuatomic/Analysis/TargetLookup.h"
 #include "gpuatomic/IR/Ops.h"
@@ -16,14 +18,6 @@
 #include "mlir/Pass/Pass.h"
 
 namespace gpuatomic {
-
-/// The ops of type `OpT` in and under `root`, the inner ones first.
-template <typename OpT>
-llvm::SmallVector<OpT> collect(mlir::Operation *root) {
-  llvm::SmallVector<OpT> ops;
-  root->walk([&](OpT op) { ops.push_back(op); });
-  return ops;
-}
 
 /// A pass with the `target` and `atomics` options.
 template <typename Base>

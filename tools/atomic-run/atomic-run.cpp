@@ -8,7 +8,7 @@
 #include "Support/Guard.h"
 #include "Support/Input.h"
 #include "Support/Output.h"
-#include "Support/Subprocess.h"
+#include "Support/RunCompiler.h"
 #include "Support/Text.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"

@@ -20,7 +20,7 @@ target_include_directories(ze-cpu-driver SYSTEM PRIVATE
   "${GPUATOMIC_LEVEL_ZERO_INCLUDE_DIR}" "${GPUATOMIC_OPENCL_INCLUDE_DIR}"
   "${SPIRV_HEADERS_INCLUDE_DIR}")
 target_compile_definitions(ze-cpu-driver PRIVATE CL_TARGET_OPENCL_VERSION=300)
-target_link_libraries(ze-cpu-driver PRIVATE GPUAtomicDiscovery LLVMSupport)
+target_link_libraries(ze-cpu-driver PRIVATE GPUAtomicDiscovery GPUAtomicModules LLVMSupport)
 # The loader exports the same names as the driver, whose tables must hold its
 # own functions: hence -Bsymbolic. The runtime's threads outlive the loader.
 target_link_options(ze-cpu-driver PRIVATE

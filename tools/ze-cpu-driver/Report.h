@@ -4,7 +4,7 @@
 #define GPUATOMIC_TOOLS_ZE_CPU_DRIVER_REPORT_H
 
 #include "OpenCL.h"
-#include "Runtime/Discovery/SPIRVModule.h"
+#include "Runtime/Modules/SPIRVModule.h"
 #include "Settings.h"
 
 #include <level_zero/ze_api.h>

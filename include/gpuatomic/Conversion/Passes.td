@@ -28,6 +28,18 @@ def ConvertMemRefToPointersPass
   let dependentDialects = expansionDialects;
 }
 
+def ConvertGPUAtomicToLLVMPass
+    : TargetPass<"convert-gpuatomic-to-llvm", "mlir::gpu::GPUModuleOp"> {
+  let summary = "Converts functions to the llvm dialect, for a SPIR back end";
+  let description = [{
+    Accepts `func.func`s of legal ops on pointers, with no `scf` left and with
+    SPIR's address spaces. A relaxed update within a device becomes one of LLVM's
+    atomic instructions, and every other op a `__spirv_*` built-in. For PTX there
+    is `convert-gpuatomic-to-nvvm`.
+  }];
+  let dependentDialects = ["mlir::LLVM::LLVMDialect"];
+}
+
 def ConvertGPUAtomicToNVVMPass : TargetPass<"convert-gpuatomic-to-nvvm"> {
   let summary = "Spells gpuatomic ops as PTX";
   let description = [{

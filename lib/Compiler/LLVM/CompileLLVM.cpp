@@ -6,9 +6,11 @@
 #include "Compiler/LLVM/Externals.h"
 #include "Compiler/LLVM/Kernels.h"
 #include "Compiler/LLVM/NarrowFloats.h"
-#include "Compiler/LLVM/Recovery.h"
 #include "Compiler/LLVM/SPIRV.h"
+#include "Compiler/LLVM/Signatures.h"
 #include "Compiler/NVPTX.h"
+#include "Compiler/Output.h"
+#include "Compiler/Recovery.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/Support/BuryPointer.h"
 

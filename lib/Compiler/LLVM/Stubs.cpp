@@ -2,7 +2,7 @@
 
 #include "Compiler/LLVM/Stubs.h"
 
-#include "Compiler/LLVM/SPIR.h"
+#include "Compiler/ExportSPIR.h"
 #include "gpuatomic/Compiler/Pipelines.h"
 #include "gpuatomic/Transforms/Legalize.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

@@ -8,9 +8,11 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Conversion/GPUAtomicToLLVM/GPUAtomicToLLVM.h"
-
+#include "Analysis/Combining.h"
+#include "Conversion/Views.h"
+#include "Transforms/PassDetail.h"
 #include "gpuatomic/Analysis/Strategy.h"
+#include "gpuatomic/Conversion/Passes.h"
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ComplexToLLVM/ComplexToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
@@ -25,6 +27,11 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVEnums.h"
 #include "llvm/ADT/TypeSwitch.h"
+
+namespace gpuatomic {
+#define GEN_PASS_DEF_CONVERTGPUATOMICTOLLVMPASS
+#include "gpuatomic/Conversion/Passes.h.inc"
+} // namespace gpuatomic
 
 using namespace mlir;
 using namespace gpuatomic;
@@ -204,19 +211,7 @@ Value Speller::getPointer(AccessOp access) {
   if (std::optional<Space> space = access.getSpace();
       space && space != Space::Generic)
     pointer = castPointer(pointer, getAddressSpace(*space));
-  auto advance = [&](Value bytes) {
-    return LLVM::GEPOp::create(builder, pointer.getType(), builder.getI8Type(),
-                               pointer, bytes);
-  };
-  if (access.getView() == View::Imag)
-    return advance(constant(8, 64));
-  if (access.getView() != View::Word)
-    return pointer;
-  // Stepping back, unlike a cast from an integer, lets the driver see which
-  // buffer the pointer is in.
-  Value address = getAddress(pointer);
-  Value offset = LLVM::AndOp::create(builder, address, constant(3, 64));
-  return advance(LLVM::SubOp::create(builder, constant(0, 64), offset));
+  return applyView(builder, pointer, access.getView());
 }
 
 bool Speller::needsBuiltIn() {
@@ -356,6 +351,18 @@ SmallVector<Value, 2> Speller::run() {
   return {spellQuery()};
 }
 
+static LogicalResult checkLegal(AccessOp op, const Target &target) {
+  if (target.api != Api::LevelZero)
+    return emitError(op.getLoc()) << target.name << " does not run SPIR";
+  Request request = Request::of(op);
+  if (!isa<LLVM::LLVMPointerType>(op.getBase().getType()) ||
+      !chooseStrategy(request, target).isLegal() || needsExactSum(op))
+    return emitError(op.getLoc())
+           << "this op is not one instruction on a pointer; run "
+              "gpuatomic-legalize and convert-memref-to-pointers first";
+  return success();
+}
+
 namespace {
 template <typename OpT>
 struct Spell : ConvertOpToLLVMPattern<OpT> {
@@ -370,14 +377,13 @@ struct Spell : ConvertOpToLLVMPattern<OpT> {
 };
 
 struct ConvertGPUAtomicToLLVM
-    : PassWrapper<ConvertGPUAtomicToLLVM, OperationPass<gpu::GPUModuleOp>> {
-  MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(ConvertGPUAtomicToLLVM)
+    : TargetPass<gpuatomic::impl::ConvertGPUAtomicToLLVMPassBase<
+          ConvertGPUAtomicToLLVM>> {
+  using TargetPass::TargetPass;
 
-  void getDependentDialects(DialectRegistry &registry) const override {
-    registry.insert<LLVM::LLVMDialect>();
-  }
-
-  void runOnOperation() override {
+  LogicalResult run(const TargetLookup &targets) override {
+    if (failed(forEach<AccessOp>(targets, checkLegal)))
+      return failure();
     LLVMTypeConverter converter(&getContext());
     RewritePatternSet patterns(&getContext());
     patterns
@@ -400,13 +406,7 @@ struct ConvertGPUAtomicToLLVM
     populateMathToLLVMConversionPatterns(converter, patterns);
     LLVMConversionTarget target(getContext());
     target.addLegalOp<gpu::GPUModuleOp>();
-    if (failed(
-            applyFullConversion(getOperation(), target, std::move(patterns))))
-      signalPassFailure();
+    return applyFullConversion(getOperation(), target, std::move(patterns));
   }
 };
 } // namespace
-
-std::unique_ptr<Pass> gpuatomic::createConvertGPUAtomicToLLVMPass() {
-  return std::make_unique<ConvertGPUAtomicToLLVM>();
-}

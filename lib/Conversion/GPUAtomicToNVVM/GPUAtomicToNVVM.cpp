@@ -9,6 +9,7 @@
 
 #include "Analysis/Combining.h"
 #include "Analysis/Fences.h"
+#include "Conversion/Views.h"
 #include "Transforms/PassDetail.h"
 #include "gpuatomic/Analysis/Strategy.h"
 #include "gpuatomic/Conversion/Passes.h"
@@ -203,23 +204,6 @@ static Value getPointer(ImplicitLocOpBuilder &builder,
   return LLVM::getStridedElementPtr(builder, builder.getLoc(), converter,
                                     memref, operands[base],
                                     operands.drop_front(base + 1));
-}
-
-static Value applyView(ImplicitLocOpBuilder &builder, Value pointer,
-                       View view) {
-  if (view != View::Word && view != View::Imag)
-    return pointer;
-  Type i64 = builder.getI64Type();
-  Value bytes =
-      LLVM::ConstantOp::create(builder, i64, view == View::Word ? 3 : 8);
-  if (view == View::Word) {
-    Value address = LLVM::PtrToIntOp::create(builder, i64, pointer);
-    bytes =
-        LLVM::SubOp::create(builder, LLVM::ConstantOp::create(builder, i64, 0),
-                            LLVM::AndOp::create(builder, address, bytes));
-  }
-  return LLVM::GEPOp::create(builder, pointer.getType(), builder.getI8Type(),
-                             pointer, bytes);
 }
 
 /// The order and the scope. A seq_cst access follows a `fence.sc`, as NVIDIA's

@@ -2,10 +2,10 @@
 
 #include "gpuatomic/Conversion/GPUAtomicToSPIRV.h"
 
+#include "Conversion/GPUAtomicToSPIRV/PushConstants.h"
 #include "Conversion/GPUAtomicToSPIRV/ShaderVariables.h"
 #include "Conversion/GPUAtomicToSPIRV/Speller.h"
-#include "Target/Traits.h"
-#include "Transforms/Emitter.h"
+#include "Transforms/Divisions.h"
 #include "Transforms/PassDetail.h"
 #include "gpuatomic/Analysis/Strategy.h"
 #include "gpuatomic/Conversion/Passes.h"
@@ -20,8 +20,6 @@
 #include "mlir/Conversion/VectorToSPIRV/VectorToSPIRV.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
-#include "mlir/IR/Dominance.h"
-#include "mlir/Transforms/CSE.h"
 
 namespace gpuatomic {
 #define GEN_PASS_DEF_CONVERTGPUATOMICTOSPIRVPASS
@@ -85,7 +83,6 @@ private:
   LogicalResult convertGlobal(LLVM::GlobalOp global);
   void moveKernel(gpu::GPUFuncOp kernel);
   LogicalResult convertBodies(SPIRVOptions options);
-  void readArgumentsFromPushConstants(spirv::FuncOp entry);
 
   gpu::GPUModuleOp source;
   const Target &target;
@@ -192,7 +189,8 @@ LogicalResult ModuleConverter::convertBodies(SPIRVOptions options) {
   ScfToSPIRVContext loops;
   RewritePatternSet patterns(module.getContext());
   populateGPUAtomicToSPIRVPatterns(converter, patterns, target, options);
-  populateKernelPatterns(converter, patterns, synchronizes);
+  populatePointerPatterns(converter, patterns, synchronizes);
+  populateKernelPatterns(converter, patterns);
   populateGPUToSPIRVPatterns(converter, patterns);
   populateSCFToSPIRVPatterns(converter, loops, patterns);
   populateBuiltinFuncToSPIRVPatterns(converter, patterns);
@@ -210,67 +208,6 @@ LogicalResult ModuleConverter::convertBodies(SPIRVOptions options) {
       functions, *SPIRVConversionTarget::get(environment), std::move(patterns));
 }
 
-/// Each argument has a slot of 8 bytes. If the slots do not fit, the push
-/// constants hold the address of a buffer of them.
-void ModuleConverter::readArgumentsFromPushConstants(spirv::FuncOp entry) {
-  unsigned count = entry.getNumArguments();
-  if (count == 0)
-    return;
-  bool isIndirect = !pushesArguments(target, count);
-  ImplicitLocOpBuilder b(entry.getLoc(), entry);
-  Type i64 = b.getI64Type();
-  unsigned slots = isIndirect ? 1 : count;
-  SmallVector<uint32_t> offsets;
-  for (unsigned i = 0; i < slots; ++i)
-    offsets.push_back(8 * i);
-  spirv::StructType::StructDecorationInfo block(spirv::Decoration::Block,
-                                                b.getUnitAttr());
-  Type type = spirv::PointerType::get(
-      spirv::StructType::get(SmallVector<Type>(slots, i64), offsets, {}, block),
-      StorageClass::PushConstant);
-  auto variable = spirv::GlobalVariableOp::create(
-      b, TypeAttr::get(type), b.getStringAttr(entry.getName() + ".arguments"),
-      FlatSymbolRefAttr());
-
-  b.setInsertionPointToStart(&entry.front());
-  auto constant = [&](TypedAttr number) -> Value {
-    return spirv::ConstantOp::create(b, number.getType(), number);
-  };
-  Value base = spirv::AddressOfOp::create(b, variable);
-  auto readSlot = [&](unsigned i) -> Value {
-    return spirv::LoadOp::create(
-        b, spirv::AccessChainOp::create(b, base,
-                                        constant(b.getI32IntegerAttr(i))));
-  };
-  auto readIndirectly = [&](unsigned i) -> Value {
-    Value first = readSlot(0);
-    Value address =
-        spirv::IAddOp::create(b, first, constant(b.getI64IntegerAttr(8 * i)));
-    Value pointer = spirv::ConvertUToPtrOp::create(
-        b, spirv::PointerType::get(i64, StorageClass::PhysicalStorageBuffer),
-        address);
-    return spirv::LoadOp::create(
-        b, pointer,
-        spirv::MemoryAccessAttr::get(b.getContext(),
-                                     spirv::MemoryAccess::Aligned),
-        b.getI32IntegerAttr(8));
-  };
-  for (BlockArgument argument : entry.getArguments()) {
-    if (argument.use_empty())
-      continue;
-    unsigned i = argument.getArgNumber();
-    Value value = isIndirect ? readIndirectly(i) : readSlot(i);
-    Type integer = b.getIntegerType(argument.getType().getIntOrFloatBitWidth());
-    if (integer != i64)
-      value = spirv::UConvertOp::create(b, integer, value);
-    if (integer != argument.getType())
-      value = spirv::BitcastOp::create(b, argument.getType(), value);
-    argument.replaceAllUsesWith(value);
-  }
-  entry.front().eraseArguments(0, count);
-  entry.setFunctionType(b.getFunctionType({}, {}));
-}
-
 /// MLIR's serialiser writes wrong phis for a construct in a loop's header, so
 /// the header's ops move to a block of their own.
 static void emptyLoopHeaders(spirv::ModuleOp module) {
@@ -283,35 +220,6 @@ static void emptyLoopHeaders(spirv::ModuleOp module) {
     OpBuilder builder = OpBuilder::atBlockEnd(header);
     spirv::BranchOp::create(builder, loop.getLoc(), rest);
   }
-}
-
-/// A GPU divides 64-bit numbers in software, and most indices fit in 32 bits.
-/// LLVM tests for that on the way to PTX; a SPIR-V driver may not.
-static void bypassSlowDivisions(gpu::GPUModuleOp module) {
-  IRRewriter rewriter(module);
-  for (Operation *op : collect<Operation *>(module)) {
-    if (!isa<arith::DivUIOp, arith::RemUIOp>(op) ||
-        !op->getResult(0).getType().isIndex() ||
-        matchPattern(op->getOperand(1), m_Constant()))
-      continue;
-    rewriter.setInsertionPoint(op);
-    Emitter emit(rewriter, op->getLoc());
-    Value a = op->getOperand(0), b = op->getOperand(1);
-    // A remainder comes from the quotient, so that the two share a division.
-    Value quotient = emit.ifElse(
-        emit.le(emit.bitOr(a, b), UINT32_MAX),
-        [&] {
-          Value narrow = emit.resize(a, emit.getInt(32));
-          narrow = emit.div(narrow, emit.resize(b, narrow.getType()));
-          return Emitter::Values{emit.resize(narrow, a.getType())};
-        },
-        [&] { return Emitter::Values{emit.div(a, b)}; })[0];
-    rewriter.replaceOp(op, isa<arith::DivUIOp>(op)
-                               ? quotient
-                               : emit.sub(a, emit.mul(quotient, b)));
-  }
-  DominanceInfo dominance(module);
-  eliminateCommonSubExpressions(rewriter, dominance, module);
 }
 
 LogicalResult ModuleConverter::run(SPIRVOptions options) {
@@ -343,7 +251,7 @@ LogicalResult ModuleConverter::run(SPIRVOptions options) {
   for (StringAttr name : kernels) {
     auto entry = symbols.lookup<spirv::FuncOp>(name);
     if (isShader)
-      readArgumentsFromPushConstants(entry);
+      readArgumentsFromPushConstants(entry, target);
     spirv::EntryPointOp::create(builder, entry.getLoc(),
                                 isShader ? spirv::ExecutionModel::GLCompute
                                          : spirv::ExecutionModel::Kernel,

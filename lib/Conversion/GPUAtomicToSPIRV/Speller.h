@@ -32,6 +32,8 @@ public:
   Value constant(Type type, int64_t number);
   /// Keeps the bits, or for integers of two widths, the low ones.
   Value cast(Value value, Type type);
+  /// Replaces the op by `value`, cast to the type that its result converts to.
+  mlir::LogicalResult replace(Value value);
   /// Moves a Kernel pointer into or out of generic memory.
   Value castToStorage(Value pointer, spirv::StorageClass storage);
 
@@ -97,10 +99,15 @@ void addSpelling(const mlir::SPIRVTypeConverter &converter,
   patterns.add<SpellWith<OpTs>...>(converter, patterns.getContext(), function);
 }
 
-/// Adds the patterns for the other ops that a kernel on pointers holds.
+/// Adds the patterns for pointers and plain accesses. `synchronizes` says that
+/// the module has barriers or ordered atomics.
+void populatePointerPatterns(const mlir::SPIRVTypeConverter &converter,
+                             mlir::RewritePatternSet &patterns,
+                             bool synchronizes);
+
+/// Adds the patterns for the other ops of a kernel that upstream lacks.
 void populateKernelPatterns(const mlir::SPIRVTypeConverter &converter,
-                            mlir::RewritePatternSet &patterns,
-                            bool synchronizes);
+                            mlir::RewritePatternSet &patterns);
 
 /// The specialisation constant that holds a Shader's workgroup size.
 std::string getBlockSizeName(unsigned dimension);

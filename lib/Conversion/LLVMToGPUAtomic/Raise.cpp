@@ -2,10 +2,10 @@
 
 #include "Conversion/LLVMToGPUAtomic/Raise.h"
 
+#include "Analysis/Combining.h"
 #include "Analysis/Fences.h"
 #include "Conversion/LLVMToGPUAtomic/Origins.h"
 #include "Transforms/Combine.h"
-#include "Transforms/Contention/Partial.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 using namespace mlir;

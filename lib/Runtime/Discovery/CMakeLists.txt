@@ -1,12 +1,9 @@
 # A library of its own, since the CPU driver needs it too.
 gpuatomic_add_library(GPUAtomicDiscovery
-  EntryPoint.cpp
   OlderLibstdcxx.cpp
   Search.cpp
   SharedLibrary.cpp
-  SPIRVModule.cpp
   LINK GPUAtomicSupport ${CMAKE_DL_LIBS})
-target_include_directories(GPUAtomicDiscovery SYSTEM PRIVATE "${SPIRV_HEADERS_INCLUDE_DIR}")
 
 # A program that links the runtime statically may lie anywhere, so it also needs
 # to know where the CPU driver is built and installed.

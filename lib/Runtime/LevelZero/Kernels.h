@@ -3,8 +3,8 @@
 #ifndef GPUATOMIC_LIB_RUNTIME_LEVELZERO_KERNELS_H
 #define GPUATOMIC_LIB_RUNTIME_LEVELZERO_KERNELS_H
 
-#include "Runtime/Discovery/SPIRVModule.h"
 #include "Runtime/LevelZero/Api.h"
+#include "Runtime/Modules/SPIRVModule.h"
 #include "gpuatomic/Bundle/Bundle.h"
 #include "llvm/ADT/StringMap.h"
 

@@ -2,7 +2,7 @@
 
 #include "Runtime/Vulkan/Shader.h"
 
-#include "Runtime/Discovery/EntryPoint.h"
+#include "Runtime/Modules/EntryPoint.h"
 #include "Support/Error.h"
 
 using namespace llvm;

@@ -3,7 +3,7 @@
 #ifndef GPUATOMIC_LIB_RUNTIME_VULKAN_SHADER_H
 #define GPUATOMIC_LIB_RUNTIME_VULKAN_SHADER_H
 
-#include "Runtime/Discovery/SPIRVModule.h"
+#include "Runtime/Modules/SPIRVModule.h"
 #include "Runtime/Vulkan/Context.h"
 
 #include <map>

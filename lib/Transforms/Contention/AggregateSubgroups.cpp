@@ -155,7 +155,7 @@ struct AggregateSubgroups
   LogicalResult run(const TargetLookup &targets) override {
     Fences fences(getOperation());
     return forEach<ModifyOp>(targets, [&](ModifyOp op, const Target &target) {
-      if (op->hasAttr(spreadAttrName) || !canAggregate(op, target, fences))
+      if (!canAggregate(op, target, fences))
         return success();
       turnSubtractionIntoAdd(op);
       OpBuilder builder(op);

@@ -2,6 +2,7 @@
 
 #include "Transforms/Contention/Partial.h"
 
+#include "Analysis/Combining.h"
 #include "Transforms/Combine.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"

@@ -8,9 +8,6 @@
 
 namespace gpuatomic {
 
-/// On a modify: its threads seldom share an address, so aggregation leaves it.
-inline constexpr llvm::StringLiteral spreadAttrName = "gpuatomic.spread";
-
 /// How the operands of one associative op are gathered before they reach its
 /// cell. Types narrower than a word are gathered in 32 bits.
 class Partial {

@@ -35,14 +35,14 @@ protected:
 
   Value declare(Emitter &emit, Type element) {
     auto space = gpu::AddressSpaceAttr::get(
-        element.getContext(),
-        isAlone() ? gpu::AddressSpace::Private : gpu::AddressSpace::Workgroup);
+        element.getContext(), hasOneThread() ? gpu::AddressSpace::Private
+                                             : gpu::AddressSpace::Workgroup);
     auto type = MemRefType::get(capacity, element, nullptr, space);
-    return isAlone() ? site.kernel.addPrivateAttribution(type, emit.loc)
-                     : site.kernel.addWorkgroupAttribution(type, emit.loc);
+    return hasOneThread() ? site.kernel.addPrivateAttribution(type, emit.loc)
+                          : site.kernel.addWorkgroupAttribution(type, emit.loc);
   }
   /// A workgroup of one thread keeps its table in private memory.
-  bool isAlone() const { return isOneInteger(site.threadCount); }
+  bool hasOneThread() const { return isOneInteger(site.threadCount); }
 
   static Value toIndex(Emitter &emit, Value slot) {
     return emit.resize(slot, emit.getIndex());
@@ -124,7 +124,7 @@ public:
     request.type = partial.getType();
     request.spaces = getSpaces(values);
     bool retries = chooseStrategy(request, site.target).retries();
-    int64_t maxCopies = isAlone()           ? 1
+    int64_t maxCopies = hasOneThread()      ? 1
                         : site.target.isCPU ? 2
                         : retries           ? 64
                                             : 32;

@@ -3,7 +3,7 @@
 #ifndef GPUATOMIC_LIB_TRANSFORMS_EXACTSUM_LIMBS_H
 #define GPUATOMIC_LIB_TRANSFORMS_EXACTSUM_LIMBS_H
 
-#include "Transforms/Emitter.h"
+#include "Transforms/FloatFormat.h"
 
 namespace gpuatomic {
 

@@ -1,6 +1,7 @@
 //===- EmulateNarrowFloats.cpp - 16-bit floats as integers ----------------===//
 
 #include "Transforms/Emitter.h"
+#include "Transforms/FloatFormat.h"
 #include "Transforms/PassDetail.h"
 #include "gpuatomic/Transforms/Passes.h"
 #include "mlir/IR/TypeUtilities.h"

@@ -4,6 +4,7 @@
 
 #include "Target/Traits.h"
 #include "Transforms/Combine.h"
+#include "Transforms/FloatFormat.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"

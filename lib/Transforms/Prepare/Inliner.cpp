@@ -3,7 +3,7 @@
 #include "Transforms/Prepare/Inliner.h"
 
 #include "Analysis/Combining.h"
-#include "Transforms/PassDetail.h"
+#include "IR/Collect.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/IRMapping.h"
 

@@ -1,6 +1,6 @@
 //===- EntryPointTest.cpp - Cutting Kernel modules below SPIR-V 1.4 -------===//
 
-#include "Runtime/Discovery/EntryPoint.h"
+#include "Runtime/Modules/EntryPoint.h"
 
 #include <gmock/gmock.h>
 #include <spirv-tools/libspirv.h>

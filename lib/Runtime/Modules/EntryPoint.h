@@ -1,9 +1,9 @@
 //===- EntryPoint.h - Cutting a module down to one entry point --*- C++ -*-===//
 
-#ifndef GPUATOMIC_LIB_RUNTIME_DISCOVERY_ENTRYPOINT_H
-#define GPUATOMIC_LIB_RUNTIME_DISCOVERY_ENTRYPOINT_H
+#ifndef GPUATOMIC_LIB_RUNTIME_MODULES_ENTRYPOINT_H
+#define GPUATOMIC_LIB_RUNTIME_MODULES_ENTRYPOINT_H
 
-#include "Runtime/Discovery/SPIRVModule.h"
+#include "Runtime/Modules/SPIRVModule.h"
 
 namespace gpuatomic::detail {
 
@@ -22,4 +22,4 @@ bool canSeparateEntryPoints(const SPIRVModule &module);
 
 } // namespace gpuatomic::detail
 
-#endif // GPUATOMIC_LIB_RUNTIME_DISCOVERY_ENTRYPOINT_H
+#endif // GPUATOMIC_LIB_RUNTIME_MODULES_ENTRYPOINT_H

@@ -1,6 +1,6 @@
-//===- Subprocess.cpp - Calling the compiler from another tool ------------===//
+//===- RunCompiler.cpp - Calling the compiler from another tool -----------===//
 
-#include "Support/Subprocess.h"
+#include "Support/RunCompiler.h"
 
 #include "Support/Error.h"
 #include "Support/OwnFolder.h"

@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef GPUATOMIC_LIB_RUNTIME_DISCOVERY_SPIRVMODULE_H
-#define GPUATOMIC_LIB_RUNTIME_DISCOVERY_SPIRVMODULE_H
+#ifndef GPUATOMIC_LIB_RUNTIME_MODULES_SPIRVMODULE_H
+#define GPUATOMIC_LIB_RUNTIME_MODULES_SPIRVMODULE_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Endian.h"
@@ -50,4 +50,4 @@ struct SPIRVModule {
 
 } // namespace gpuatomic::detail
 
-#endif // GPUATOMIC_LIB_RUNTIME_DISCOVERY_SPIRVMODULE_H
+#endif // GPUATOMIC_LIB_RUNTIME_MODULES_SPIRVMODULE_H

@@ -1,6 +1,6 @@
 //===- SPIRVModule.cpp - A light view of SPIR-V code ----------------------===//
 
-#include "Runtime/Discovery/SPIRVModule.h"
+#include "Runtime/Modules/SPIRVModule.h"
 
 using namespace llvm;
 using namespace gpuatomic::detail;

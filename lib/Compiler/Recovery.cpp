@@ -1,6 +1,6 @@
 //===- Recovery.cpp - Outliving a fatal error in LLVM ---------------------===//
 
-#include "Compiler/LLVM/Recovery.h"
+#include "Compiler/Recovery.h"
 
 #include "Support/Error.h"
 #include "llvm/Support/CrashRecoveryContext.h"

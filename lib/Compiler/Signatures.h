@@ -1,7 +1,7 @@
-//===- Manifest.h - Signatures and launch plans of a module -----*- C++ -*-===//
+//===- Signatures.h - A module's kernels and plans --------------*- C++ -*-===//
 
-#ifndef GPUATOMIC_LIB_COMPILER_MANIFEST_H
-#define GPUATOMIC_LIB_COMPILER_MANIFEST_H
+#ifndef GPUATOMIC_LIB_COMPILER_SIGNATURES_H
+#define GPUATOMIC_LIB_COMPILER_SIGNATURES_H
 
 #include "gpuatomic/Bundle/Bundle.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -14,4 +14,4 @@ describeKernels(mlir::gpu::GPUModuleOp module);
 
 } // namespace gpuatomic
 
-#endif // GPUATOMIC_LIB_COMPILER_MANIFEST_H
+#endif // GPUATOMIC_LIB_COMPILER_SIGNATURES_H

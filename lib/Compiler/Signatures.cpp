@@ -1,6 +1,6 @@
-//===- Manifest.cpp - Signatures and launch plans of a module -------------===//
+//===- Signatures.cpp - A module's kernels and plans ----------------------===//
 
-#include "Compiler/Manifest.h"
+#include "Compiler/Signatures.h"
 
 #include "Conversion/MemRefToPointers/KernelABI.h"
 #include "Transforms/Launch.h"

@@ -1,7 +1,7 @@
-//===- Subprocess.h - Calling the compiler from another tool ----*- C++ -*-===//
+//===- RunCompiler.h - Calling the compiler from another tool ---*- C++ -*-===//
 
-#ifndef GPUATOMIC_LIB_SUPPORT_SUBPROCESS_H
-#define GPUATOMIC_LIB_SUPPORT_SUBPROCESS_H
+#ifndef GPUATOMIC_LIB_SUPPORT_RUNCOMPILER_H
+#define GPUATOMIC_LIB_SUPPORT_RUNCOMPILER_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
@@ -30,4 +30,4 @@ runCompiler(llvm::ArrayRef<std::string> arguments, llvm::StringRef input = "");
 
 } // namespace gpuatomic
 
-#endif // GPUATOMIC_LIB_SUPPORT_SUBPROCESS_H
+#endif // GPUATOMIC_LIB_SUPPORT_RUNCOMPILER_H

@@ -1,7 +1,7 @@
-//===- SPIR.h - From legal MLIR to LLVM IR for SPIR -------------*- C++ -*-===//
+//===- ExportSPIR.h - From legal MLIR to IR for SPIR ------------*- C++ -*-===//
 
-#ifndef GPUATOMIC_LIB_COMPILER_LLVM_SPIR_H
-#define GPUATOMIC_LIB_COMPILER_LLVM_SPIR_H
+#ifndef GPUATOMIC_LIB_COMPILER_EXPORTSPIR_H
+#define GPUATOMIC_LIB_COMPILER_EXPORTSPIR_H
 
 #include "Compiler/Session.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
@@ -18,4 +18,4 @@ mlir::FailureOr<std::string> exportSPIR(Session &session, mlir::ModuleOp module,
 
 } // namespace gpuatomic
 
-#endif // GPUATOMIC_LIB_COMPILER_LLVM_SPIR_H
+#endif // GPUATOMIC_LIB_COMPILER_EXPORTSPIR_H

@@ -1,9 +1,8 @@
-//===- SPIR.cpp - From legal MLIR to LLVM IR for SPIR ---------------------===//
+//===- ExportSPIR.cpp - From legal MLIR to IR for SPIR --------------------===//
 
-#include "Compiler/LLVM/SPIR.h"
+#include "Compiler/ExportSPIR.h"
 
 #include "Compiler/LLVM/Workarounds.h"
-#include "Conversion/GPUAtomicToLLVM/GPUAtomicToLLVM.h"
 #include "gpuatomic/Conversion/Passes.h"
 #include "gpuatomic/IR/Types.h"
 #include "gpuatomic/Transforms/Passes.h"

@@ -1,7 +1,7 @@
 //===- Recovery.h - Outliving a fatal error in LLVM -------------*- C++ -*-===//
 
-#ifndef GPUATOMIC_LIB_COMPILER_LLVM_RECOVERY_H
-#define GPUATOMIC_LIB_COMPILER_LLVM_RECOVERY_H
+#ifndef GPUATOMIC_LIB_COMPILER_RECOVERY_H
+#define GPUATOMIC_LIB_COMPILER_RECOVERY_H
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Error.h"
@@ -15,4 +15,4 @@ llvm::Error runRecoverably(llvm::function_ref<void()> body);
 
 } // namespace gpuatomic
 
-#endif // GPUATOMIC_LIB_COMPILER_LLVM_RECOVERY_H
+#endif // GPUATOMIC_LIB_COMPILER_RECOVERY_H

@@ -1,6 +1,6 @@
 //===- EntryPoint.cpp - Cutting a module down to one entry point ----------===//
 
-#include "Runtime/Discovery/EntryPoint.h"
+#include "Runtime/Modules/EntryPoint.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"

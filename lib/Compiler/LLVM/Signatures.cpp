@@ -1,0 +1,217 @@
+//===- Signatures.cpp - How an LLVM kernel is launched --------------------===//
+
+#include "Compiler/LLVM/Signatures.h"
+
+#include "Bundle/Shorthand.h"
+#include "Compiler/LLVM/Kernels.h"
+#include "Conversion/LLVMToGPUAtomic/Origins.h"
+#include "Conversion/MemRefToPointers/KernelABI.h"
+#include "Support/Error.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Transforms/Utils/Cloning.h"
+
+using namespace llvm;
+using namespace gpuatomic;
+
+/// As many scalars as the smallest room for arguments holds.
+constexpr size_t maxParameters = 1024;
+
+static std::optional<Scalar> getScalar(Type *type) {
+  if (type->isIntegerTy())
+    return parseScalar("i" + std::to_string(type->getIntegerBitWidth()));
+  if (type->is16bitFPTy())
+    return type->isHalfTy() ? Scalar::F16 : Scalar::BF16;
+  if (type->isFloatTy() || type->isDoubleTy())
+    return type->isFloatTy() ? Scalar::F32 : Scalar::F64;
+  return std::nullopt;
+}
+
+namespace {
+/// One scalar or pointer in an argument.
+struct Field {
+  Argument *argument;
+  Type *type;
+  uint64_t offset;
+};
+} // namespace
+
+static void flatten(const Field &whole, SmallVectorImpl<Field> &fields) {
+  const DataLayout &layout = whole.argument->getParent()->getDataLayout();
+  auto visit = [&](Type *type, uint64_t offset) {
+    flatten({whole.argument, type, whole.offset + offset}, fields);
+  };
+  if (layout.getTypeAllocSize(whole.type).isZero())
+    return;
+  if (auto *record = dyn_cast<StructType>(whole.type)) {
+    for (auto [i, type] : enumerate(record->elements()))
+      visit(type, layout.getStructLayout(record)->getElementOffset(i));
+  } else if (auto *array = dyn_cast<ArrayType>(whole.type)) {
+    Type *type = array->getElementType();
+    for (uint64_t i = 0;
+         i < array->getNumElements() && fields.size() <= maxParameters; ++i)
+      visit(type, i * layout.getTypeAllocSize(type));
+  } else {
+    fields.push_back(whole);
+  }
+}
+
+/// Tells whether an argument is a struct or an array, in either of its forms.
+static bool isAggregate(const Argument &argument) {
+  return argument.hasByValAttr() || argument.getType()->isAggregateType();
+}
+
+static Type *getPassedType(const Argument &argument) {
+  return argument.hasByValAttr() ? argument.getParamByValType()
+                                 : argument.getType();
+}
+
+static Expected<Parameter> describe(const Field &field,
+                                    const WordReach &words) {
+  Argument &argument = *field.argument;
+  auto refuse = [&](StringRef why) {
+    std::string type;
+    raw_string_ostream(type) << *field.type;
+    return makeError("argument " + Twine(argument.getArgNo()) +
+                     (isAggregate(argument) ? " holds " : " has type ") + type +
+                     ", which no launch can pass: " + why);
+  };
+  Parameter parameter;
+  if (!field.type->isPointerTy()) {
+    std::optional<Scalar> scalar = getScalar(field.type);
+    if (!scalar)
+      return refuse("a kernel takes pointers, scalars of up to 64 bits, and "
+                    "structs of those");
+    parameter.type = *scalar;
+    return parameter;
+  }
+
+  const Module &module = *argument.getParent()->getParent();
+  Value *pointer = PoisonValue::get(field.type);
+  std::optional<Space> space = getDeclaredSpace(pointer, module);
+  if (space == Space::Workgroup || space == Space::Private)
+    return refuse("a buffer from the host is in global memory; declare other "
+                  "memory in the kernel");
+  parameter.kind = Parameter::Kind::Pointer;
+  parameter.needsWholeWords = isAggregate(argument)
+                                  ? words.mayReachAny(Space::Global)
+                                  : words.mayReach(&argument);
+  return parameter;
+}
+
+/// Makes `kernel` an ordinary function, behind an entry point of its name that
+/// takes `fields` and puts the arguments together again.
+static void wrap(Function &kernel, ArrayRef<Field> fields) {
+  Module &module = *kernel.getParent();
+  IRBuilder<> builder(kernel.getContext());
+  // A buffer arrives as a global pointer, whatever the struct holds.
+  auto types = map_to_vector(fields, [&](const Field &field) -> Type * {
+    return field.type->isPointerTy() && isAggregate(*field.argument)
+               ? builder.getPtrTy(1)
+               : field.type;
+  });
+  Function *entry =
+      Function::Create(FunctionType::get(builder.getVoidTy(), types, false),
+                       GlobalValue::ExternalLinkage, "", module);
+  entry->takeName(&kernel);
+  entry->setCallingConv(kernel.getCallingConv());
+  entry->setConvergent();
+  kernel.setName(entry->getName() + "_body");
+  kernel.setLinkage(GlobalValue::InternalLinkage);
+  kernel.setCallingConv(module.getTargetTriple().isNVPTX()
+                            ? CallingConv::C
+                            : CallingConv::SPIR_FUNC);
+
+  builder.SetInsertPoint(BasicBlock::Create(kernel.getContext(), "", entry));
+  SmallVector<Value *> arguments;
+  for (Argument &argument : kernel.args()) {
+    Type *type = getPassedType(argument);
+    Value *value = isAggregate(argument) ? builder.CreateAlloca(type) : nullptr;
+    for (auto [field, passed] : zip(fields, entry->args())) {
+      if (field.argument != &argument)
+        continue;
+      if (!isAggregate(argument))
+        value = &passed;
+      else
+        builder.CreateAlignedStore(
+            field.type->isPointerTy()
+                ? builder.CreateAddrSpaceCast(&passed, field.type)
+                : &passed,
+            builder.CreateConstGEP1_64(builder.getInt8Ty(), value,
+                                       field.offset),
+            commonAlignment(cast<AllocaInst>(value)->getAlign(), field.offset));
+    }
+    if (argument.getType()->isAggregateType())
+      value = builder.CreateLoad(type, value);
+    arguments.push_back(value);
+  }
+  CallInst *call = builder.CreateCall(&kernel, arguments);
+  call->setCallingConv(kernel.getCallingConv());
+  stripDebugInfo(kernel);
+  builder.CreateRetVoid();
+  InlineFunctionInfo info;
+  if (InlineFunction(*call, info).isSuccess() && kernel.use_empty())
+    kernel.eraseFromParent();
+}
+
+static void requireBlockSize(Function &function, Kernel &kernel) {
+  MDNode *node = function.getMetadata("reqd_work_group_size");
+  if (!node || node->getNumOperands() > 3)
+    return;
+  for (auto [i, operand] : enumerate(node->operands()))
+    if (auto *size = mdconst::dyn_extract_or_null<ConstantInt>(operand))
+      kernel.requirements.push_back(
+          {launch::equal(launch::fact(Expr::Op::Block, i),
+                         size->getLimitedValue()),
+           ("the kernel's reqd_work_group_size is " +
+            Twine(size->getLimitedValue()) + " along " + Twine("xyz"[i]))
+               .str()});
+}
+
+static Expected<Kernel> describe(Function &function, const WordReach &words) {
+  SmallVector<Field> fields;
+  for (Argument &argument : function.args()) {
+    if (!getPassedType(argument)->isSized())
+      return makeError("argument " + Twine(argument.getArgNo()) +
+                       " has a type that no launch can pass");
+    flatten({&argument, getPassedType(argument), 0}, fields);
+  }
+  if (fields.size() > maxParameters)
+    return makeError("the arguments hold more than " + Twine(maxParameters) +
+                     " values");
+
+  Kernel kernel;
+  Step step;
+  step.entry = function.getName().str();
+  step.grid = launch::extent(Expr::Op::Grid);
+  step.block = launch::extent(Expr::Op::Block);
+  for (auto [position, field] : enumerate(fields)) {
+    Expected<Parameter> parameter = describe(field, words);
+    if (!parameter)
+      return parameter.takeError();
+    append_range(step.arguments, getEntryArguments(*parameter, position));
+    kernel.parameters.push_back(std::move(*parameter));
+  }
+  kernel.variants.push_back({{}, std::move(step)});
+  requireBlockSize(function, kernel);
+  if (any_of(function.args(), isAggregate))
+    wrap(function, fields);
+  return kernel;
+}
+
+FailureOr<std::vector<Kernel>>
+gpuatomic::describeKernels(LLVMInput &input, const WordReach &words) {
+  SmallVector<Function *> functions = getKernels(input.getModule());
+  SmallVector<std::string> names =
+      getLaunchNames(functions, input.session.options.kernel);
+  std::vector<Kernel> kernels;
+  for (auto [function, name] : zip(functions, names)) {
+    mlir::Location loc = input.locate(*function);
+    if (Error error =
+            describe(*function, words).moveInto(kernels.emplace_back()))
+      return mlir::emitError(loc, toString(std::move(error)));
+    kernels.back().name = name;
+  }
+  return kernels;
+}
