@@ -6,7 +6,6 @@
 #include "Analysis/Variation.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace gpuatomic;
@@ -28,14 +27,6 @@ KernelAccumulation::KernelAccumulation(gpu::GPUFuncOp kernel,
 
 /// Variants multiply the code that a driver has to build.
 constexpr size_t maxCopiedOps = 1000;
-
-/// Tells whether a thread could wait, through `op`, for one that has not run.
-static bool mayWait(Operation *op) {
-  if (isa<LoadOp>(op))
-    return getSpaces(cast<AccessOp>(op)) != Space::Private;
-  return isa<AccessOp>(op) && !op->use_empty() &&
-         op->getParentOfType<scf::WhileOp>();
-}
 
 void KernelAccumulation::inspect(gpu::GPUFuncOp kernel) {
   auto isTracked = [](Value origin) {
@@ -60,7 +51,7 @@ void KernelAccumulation::inspect(gpu::GPUFuncOp kernel) {
       kernelObstacle = "the kernel calls a helper that is not inlined";
     else if (mayWait(op) || (!bases && isa<AccessOp, FenceOp>(op)))
       kernelObstacle = "the kernel may synchronise through memory";
-    else if (!bases || isa_and_nonnull<gpu::GPUDialect>(op->getDialect()))
+    else if (!bases || mayDependOnLaunch(op))
       kernelObstacle = "the kernel has an op that may depend on its launch";
     else if (!llvm::all_of(*bases, [&](Value base) {
                return llvm::all_of(getOrigins(base), isTracked);

@@ -15,9 +15,12 @@ static bool keepsAway(scf::ForOp loop, Value base,
                       function_ref<bool(Operation *)> harmless) {
   WalkResult walk = loop.walk([&](Operation *op) {
     auto bases = getAccessedBases(op);
-    bool clashes = !bases || llvm::any_of(*bases, [&](Value other) {
-      return mayOverlap(base, other);
-    });
+    // Another thread may be waiting for an update before it lets this one go
+    // on.
+    bool clashes =
+        !bases || mayWait(op) || llvm::any_of(*bases, [&](Value other) {
+          return mayOverlap(base, other);
+        });
     return clashes && !harmless(op) ? WalkResult::interrupt()
                                     : WalkResult::advance();
   });

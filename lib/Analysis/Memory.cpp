@@ -4,6 +4,7 @@
 
 #include "gpuatomic/Analysis/Spaces.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace gpuatomic;
@@ -29,6 +30,13 @@ gpuatomic::getAccessedBases(Operation *op) {
   return bases;
 }
 
+bool gpuatomic::mayWait(Operation *op) {
+  if (isa<LoadOp>(op))
+    return getSpaces(cast<AccessOp>(op)) != Space::Private;
+  return isa<AccessOp>(op) && !op->use_empty() &&
+         op->getParentOfType<scf::WhileOp>();
+}
+
 SmallVector<OpOperand *> gpuatomic::getMemoryUses(Value buffer) {
   SmallVector<OpOperand *> uses;
   SmallVector<Value> views = {buffer};
@@ -36,8 +44,9 @@ SmallVector<OpOperand *> gpuatomic::getMemoryUses(Value buffer) {
     for (OpOperand &use : views.pop_back_val().getUses()) {
       Operation *user = use.getOwner();
       auto view = dyn_cast<ViewLikeOpInterface>(user);
-      if (view && view.getViewSource() == use.get() &&
-          !isa<memref::ViewOp>(user))
+      if (isa<memref::TransposeOp>(user) ||
+          (view && view.getViewSource() == use.get() &&
+           !isa<memref::ViewOp>(user)))
         views.push_back(user->getResult(0));
       else if (!isa<memref::DimOp>(user))
         uses.push_back(&use);

@@ -12,6 +12,9 @@ namespace gpuatomic {
 std::optional<llvm::SmallVector<mlir::Value, 2>>
 getAccessedBases(mlir::Operation *op);
 
+/// Tells whether a thread could wait, through `op`, for one that has not run.
+bool mayWait(mlir::Operation *op);
+
 /// The uses of `buffer` and of its views that do more than ask for a size.
 llvm::SmallVector<mlir::OpOperand *> getMemoryUses(mlir::Value buffer);
 

@@ -5,17 +5,43 @@
 #include "gpuatomic/Analysis/Spaces.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace gpuatomic;
 
+static bool isIn(Operation *op, ArrayRef<StringRef> dialects) {
+  return llvm::is_contained(dialects, op->getName().getDialectNamespace());
+}
+
+bool gpuatomic::mayDependOnLaunch(Operation *op) {
+  return isa<LLVM::InlineAsmOp, LLVM::CallIntrinsicOp>(op) ||
+         !isIn(op, {"affine", "arith", "builtin", "cf", "complex", "func",
+                    "gpuatomic", "index", "llvm", "math", "memref", "ptr",
+                    "scf", "ub", "vector"});
+}
+
 bool gpuatomic::isPureFunction(Operation *op) {
-  // The ops of the gpu dialect that have no effects still ask who is running.
   return op->getNumRegions() == 0 && isMemoryEffectFree(op) &&
-         !isa_and_nonnull<gpu::GPUDialect>(op->getDialect()) &&
+         !mayDependOnLaunch(op) &&
          (op->getNumOperands() > 0 || op->hasTrait<OpTrait::ConstantLike>());
+}
+
+bool gpuatomic::isTotalFunction(Operation *op) {
+  if (!isPureFunction(op) || !isPure(op))
+    return false;
+  // Upstream calls some divisions speculatable whatever their divisor.
+  APInt divisor;
+  if (isa<arith::DivUIOp, arith::DivSIOp, arith::RemUIOp, arith::RemSIOp,
+          arith::CeilDivUIOp, arith::CeilDivSIOp, arith::FloorDivSIOp>(op))
+    return matchPattern(op->getOperand(1), m_ConstantInt(&divisor)) &&
+           divisor.isStrictlyPositive();
+  return isIn(op, {"arith", "complex", "memref", "vector"}) ||
+         (isIn(op, {"math"}) && !isa<math::IPowIOp>(op)) ||
+         isa<LLVM::GEPOp, LLVM::AddrSpaceCastOp, LLVM::ConstantOp>(op);
 }
 
 static bool isSameAcrossLaunch(Value value) {

@@ -7,8 +7,16 @@
 
 namespace gpuatomic {
 
+/// True for an op that may ask which thread runs it, as those of `gpu` and of a
+/// vendor's dialect do even where they have no effects.
+bool mayDependOnLaunch(mlir::Operation *op);
+
 /// True for an op whose results depend on its operands alone.
 bool isPureFunction(mlir::Operation *op);
+
+/// True for a pure function that is harmless on any operands, and so can run
+/// outside the branch that guards it.
+bool isTotalFunction(mlir::Operation *op);
 
 /// Finds the values that pure functions compute from a set of leaves.
 class Invariance {

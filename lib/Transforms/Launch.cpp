@@ -93,10 +93,22 @@ BlockArgument gpuatomic::appendArgument(gpu::GPUFuncOp entry, Type type,
   return entry.getArgument(position);
 }
 
+void gpuatomic::adoptKnownSizes(gpu::GPUFuncOp kernel) {
+  for (StringAttr name : {kernel.getKnownBlockSizeAttrName(),
+                          kernel.getKnownGridSizeAttrName()}) {
+    Attribute sizes = kernel->removeDiscardableAttr("gpu." + name.str());
+    if (sizes && !kernel->hasAttr(name))
+      kernel->setAttr(name, sizes);
+  }
+}
+
 gpu::GPUFuncOp gpuatomic::cloneKernel(gpu::GPUFuncOp kernel, const Twine &name,
                                       SymbolTable &symbols) {
   gpu::GPUFuncOp copy = kernel.clone();
   copy.setName(name.str());
+  adoptKnownSizes(copy);
+  for (StringRef bound : {"nvvm.maxntid", "nvvm.reqntid"})
+    copy->removeDiscardableAttr(bound);
   symbols.insert(copy, kernel->getIterator());
   return copy;
 }

@@ -41,7 +41,12 @@ mlir::BlockArgument appendArgument(mlir::gpu::GPUFuncOp entry, mlir::Type type,
 mlir::FailureOr<Expr> readExpr(mlir::gpu::GPUFuncOp entry,
                                mlir::Attribute text);
 
-/// Copies `kernel` in front of itself, under a name that is made unique.
+/// Moves `gpu.known_block_size` and `gpu.known_grid_size` to the attributes of
+/// the op itself, which are the ones that the passes keep true.
+void adoptKnownSizes(mlir::gpu::GPUFuncOp kernel);
+
+/// Copies `kernel` in front of itself, under a name that is made unique, and
+/// without a vendor's bounds on its launch.
 mlir::gpu::GPUFuncOp cloneKernel(mlir::gpu::GPUFuncOp kernel,
                                  const llvm::Twine &name,
                                  mlir::SymbolTable &symbols);

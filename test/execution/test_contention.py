@@ -163,3 +163,18 @@ def test_last_workgroup_sees_every_add(device):
     arguments = {name: zeros("i32") for name in ("sum", "arrivals", "seen")}
     out = device.run(body, {**arguments, "last": np.int32(COUNT - 1)}, GROUPS, THREADS)
     assert out["seen"][0] == COUNT
+
+
+@on_each_api
+def test_a_guarded_division_stays_behind_its_guard(device):
+    body = """
+        %divisor = memref.load %divisors[%i]
+        %can = arith.cmpi ne, %divisor, `0 : i32` : i32
+        scf.if %can {
+          %rest = arith.remui `1001 : i32`, %divisor : i32
+          %addend = arith.addi %rest, `1 : i32` : i32
+          %old = gpuatomic.modify addi %addend, %total[`0`]
+        }"""
+    divisors = np.arange(2**16, dtype=np.int32) % 4
+    out = device.run(body, {"total": np.zeros(1, np.int32), "divisors": divisors}, 1024, 64)
+    assert out["total"][0] == sum(1001 % divisor + 1 for divisor in divisors.tolist() if divisor)

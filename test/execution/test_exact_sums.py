@@ -163,3 +163,13 @@ def test_what_cannot_be_exact_is_refused_at_its_line(store, body, reason):
     with pytest.raises(Refusal, match=reason) as refusal:
         store.compile(source, "sm_90", EXACT)
     assert "gpuatomic.modify" in refusal.value.line
+
+
+@on_each_api
+def test_a_sum_through_a_transposed_view(device):
+    turned = "memref<?x?xf32, strided<[1, ?]>>"
+    body = f"""
+        %turned = memref.transpose %out (i, j) -> (j, i) : memref<?x?xf32> to {turned}
+        %old = gpuatomic.modify addf `0.5 : f32`, %turned[`0`, `1`] reproducible : f32, {turned}"""
+    out = device.run(body, {"out": np.zeros((2, 2), np.float32)}, block=8)
+    assert out["out"].tolist() == [[0, 0], [4, 0]]

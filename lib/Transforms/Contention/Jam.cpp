@@ -346,9 +346,7 @@ bool Jammer::jamModify(ModifyOp op) {
 /// place in an output, out of the branch.
 bool Jammer::jamConditionalModify(scf::IfOp branch) {
   Block::iterator first = branch.thenBlock()->begin();
-  auto isBefore = [](Operation &op) {
-    return isPure(&op) && isPureFunction(&op);
-  };
+  auto isBefore = [](Operation &op) { return isTotalFunction(&op); };
   auto op = dyn_cast<ModifyOp>(
       *std::find_if_not(first, branch.thenBlock()->end(), isBefore));
   if (!op || !canCombineCopies(op, target))

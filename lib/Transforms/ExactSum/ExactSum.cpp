@@ -92,6 +92,13 @@ void KernelRewriter::addArguments() {
     sum.scratch = append(scratchType, scratchAttrName,
                          sum.windowSize * sum.limbs.getCount());
     launch.passes = maximum(launch.passes, ceilDiv(cells, sum.windowSize));
+    if (!cast<MemRefType>(kernel.getArgument(sum.buffer).getType())
+             .getLayout()
+             .isIdentity())
+      launch.requirements.push_back(
+          {cells <= INT64_MAX,
+           "argument " + std::to_string(sum.buffer) +
+               " is summed exactly, so it must have no negative stride"});
     launch.requirements.push_back({fact(Expr::Op::Alone, sum.buffer),
                                    "argument " + std::to_string(sum.buffer) +
                                        " is summed exactly, so it must overlap "
@@ -277,6 +284,10 @@ struct ExactSum : TargetPass<gpuatomic::impl::ExactSumPassBase<ExactSum>> {
           if (failed(sums) || sums->empty())
             return LogicalResult(sums);
           auto kernel = cast<gpu::GPUFuncOp>(*function);
+          if (!kernel.getBody().hasOneBlock())
+            return LogicalResult(emitError(
+                kernel.getLoc(), "an exact sum needs structured control flow; "
+                                 "run gpuatomic-prepare-kernels first"));
           FailureOr<Launch> launch = Launch::read(kernel);
           if (failed(launch))
             return failure();
