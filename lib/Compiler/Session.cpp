@@ -2,6 +2,7 @@
 
 #include "Compiler/Session.h"
 
+#include "Support/Text.h"
 #include "gpuatomic/Compiler/Registration.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
@@ -50,12 +51,16 @@ void Session::print(const Diagnostic &diagnostic) {
     StringRef message = text;
     stream << ": " << severities[static_cast<unsigned>(line.getSeverity())]
            << ": ";
+    std::string op;
     if (message.consume_front("failed to legalize operation "))
-      stream << message.split(' ').first.rtrim(':')
-             << ", in this form, cannot be compiled for " << target.name
-             << '\n';
-    else
+      op = message.split(' ').first.rtrim(':').str();
+    else if (message.contains("missing `LLVMTranslationDialectInterface`"))
+      op = quote(message.rsplit(' ').second);
+    if (op.empty())
       stream << message << '\n';
+    else
+      stream << op << ", in this form, cannot be compiled for " << target.name
+             << '\n';
   };
   printLine(diagnostic);
   for (const Diagnostic &note : diagnostic.getNotes())

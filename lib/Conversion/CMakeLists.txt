@@ -3,6 +3,7 @@ gpuatomic_add_mlir_library(GPUAtomicConversion
   GPUAtomicToNVVM/GPUAtomicToNVVM.cpp
   GPUAtomicToSPIRV/AtomicPatterns.cpp
   GPUAtomicToSPIRV/BoundBuffers.cpp
+  GPUAtomicToSPIRV/Detours.cpp
   GPUAtomicToSPIRV/GPUAtomicToSPIRV.cpp
   GPUAtomicToSPIRV/KernelPatterns.cpp
   GPUAtomicToSPIRV/PointerPatterns.cpp

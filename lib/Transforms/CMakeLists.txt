@@ -26,5 +26,6 @@ gpuatomic_add_mlir_library(GPUAtomicTransforms
   Prepare/AttachTarget.cpp
   Prepare/Inliner.cpp
   Prepare/PrepareKernels.cpp
+  Prepare/Simplify.cpp
   Prepare/StructureControlFlow.cpp
   LINK GPUAtomicAnalysis GPUAtomicBundle)

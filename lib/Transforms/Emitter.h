@@ -8,6 +8,12 @@
 
 namespace gpuatomic {
 
+/// `type`, or a vector of its shape, with another element.
+inline mlir::Type withElement(mlir::Type type, mlir::Type element) {
+  auto vector = llvm::dyn_cast<mlir::VectorType>(type);
+  return vector ? vector.clone(element) : element;
+}
+
 /// Builds at one location, so that generated code reads like the formula it
 /// computes. Integers are unsigned unless a name says otherwise.
 class Emitter {

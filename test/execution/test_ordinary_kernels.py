@@ -348,3 +348,34 @@ def test_integers_round_once_to_bf16(device):
     out = device.run(body, arguments, len(words))["out"]
     integers = [arguments["words"].astype(t).tolist() for t in (np.int64, np.uint64, np.int32)]
     assert numbers(out) == [[nearest_bf16(number) for number in row] for row in integers]
+
+
+@on_each_api
+def test_loop_with_no_rounds_gives_its_first_values(device):
+    body = """
+        %total = scf.for %k = `0` to %i step `1` iter_args(%sum = `100 : i32`) -> i32 {
+          %v = memref.load %values[%k]
+          %next = arith.addi %sum, %v : i32
+          scf.yield %next : i32
+        }
+        %old = gpuatomic.modify addi %total, %out[%i]"""
+    out = device.run(body, {"values": array("i32", [1, 2, 3]), "out": zeros("i32", 4)}, block=4)
+    assert numbers(out["out"]) == [100, 101, 103, 106]
+
+
+@on_each_api
+def test_parallel_loops_copies_and_masked_vectors(device):
+    body = """
+        memref.copy %values, %copy : memref<?xi32> to memref<?xi32>
+        scf.parallel (%k) = (`0`) to (`3`) step (`1`) {
+          %0 = gpuatomic.modify addi `10 : i32`, %copy[%k]
+        }
+        scf.forall (%k) in (2) {
+          %1 = gpuatomic.modify addi `100 : i32`, %copy[%k]
+        }
+        %tail = vector.transfer_read %values[`3`], `7 : i32` : memref<?xi32>, vector<4xi32>
+        %2 = gpuatomic.modify addi %tail, %out[`0`] : vector<4xi32>, memref<?xi32>"""
+    arguments = {"values": array("i32", range(5)), "copy": zeros("i32", 5), "out": zeros("i32", 4)}
+    out = device.run(body, arguments)
+    assert numbers(out["copy"]) == [110, 111, 12, 3, 4]
+    assert numbers(out["out"]) == [3, 4, 7, 7]

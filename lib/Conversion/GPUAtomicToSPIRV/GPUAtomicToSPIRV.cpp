@@ -2,6 +2,7 @@
 
 #include "gpuatomic/Conversion/GPUAtomicToSPIRV.h"
 
+#include "Conversion/GPUAtomicToSPIRV/Detours.h"
 #include "Conversion/GPUAtomicToSPIRV/PushConstants.h"
 #include "Conversion/GPUAtomicToSPIRV/ShaderVariables.h"
 #include "Conversion/GPUAtomicToSPIRV/Speller.h"
@@ -225,6 +226,8 @@ static void emptyLoopHeaders(spirv::ModuleOp module) {
 LogicalResult ModuleConverter::run(SPIRVOptions options) {
   if (target.api == Api::CUDA)
     return emitError(source.getLoc()) << target.name << " does not run SPIR-V";
+  if (failed(takeDetours(source, target)))
+    return failure();
   if (!target.isCPU)
     bypassSlowDivisions(source);
   if (isShader && failed(resolveShaderVariables(source, target)))

@@ -79,9 +79,8 @@ static Type getStoredType(Type type) {
   Type element = getElementTypeOrSelf(type);
   if (!element.isIndex() && !element.isInteger(1))
     return type;
-  Type integer = IntegerType::get(type.getContext(), getStorageBits(element));
-  auto vector = dyn_cast<VectorType>(type);
-  return vector ? vector.clone(integer) : integer;
+  return withElement(
+      type, IntegerType::get(type.getContext(), getStorageBits(element)));
 }
 
 static unsigned getElementBytes(Type type) {

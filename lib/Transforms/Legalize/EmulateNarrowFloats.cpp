@@ -14,12 +14,6 @@ namespace gpuatomic {
 using namespace mlir;
 using namespace gpuatomic;
 
-/// `type`, or a vector of its shape, with another element.
-static Type withElement(Type type, Type element) {
-  auto vector = dyn_cast<VectorType>(type);
-  return vector ? vector.clone(element) : element;
-}
-
 static Value bitcast(Emitter &emit, Value value, Type element) {
   return emit.fold<arith::BitcastOp>(withElement(value.getType(), element),
                                      value);
