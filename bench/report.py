@@ -56,6 +56,16 @@ def sweep_table(rows: list[Row]) -> str:
     return table(header, ([size, *cells] for size, cells in by_size.items()))
 
 
+def ratio_sentence(rows: list[Row]) -> str:
+    wide, narrow = (time_of(row, OURS) for row in rows)
+    if not wide or not narrow:
+        return "A kernel failed.\n"
+    return (
+        f"Ten million adds into 100 bins take {spell(wide)} ms in f32 and {spell(narrow)} ms in "
+        f"bf16, which is {spell(narrow / wide)}x.\n"
+    )
+
+
 def vulkan_table(rows: list[Row]) -> str:
     lines = []
     for row in rows:
@@ -76,6 +86,8 @@ def device_sections(run: Row, chart: str | None) -> Iterator[str]:
             yield f"### {title}\n\n{comparison_table(rows)}"
     if rows := in_group(run, "sweep"):
         yield f"### Output size\n\n{sweep_table(rows)}"
+    if len(rows := in_group(run, "one by one")) == 2:
+        yield f"### Adds that may not be combined\n\n{ratio_sentence(rows)}"
     if any(time_of(row, VULKAN) for row in run["rows"]):
         yield f"### Through Vulkan\n\n{vulkan_table(run['rows'])}"
     for row in in_group(run, "scale"):

@@ -118,6 +118,13 @@ def exact_total(count: int) -> Problem:
     return one_thread_each(count, [np.zeros_like(total), values], total)
 
 
+def ten_by_ten(count: int, element: str) -> Problem:
+    """Added one by one, a bf16 sum of ones stops at 256."""
+    sums = np.full((10, 10), count // 100 if element == "f32" else 256)
+    bins = narrow(sums, element)
+    return Problem([np.zeros_like(bins), f"i64={count}"], [count // 100], [100], {0: bins})
+
+
 def far(count: int) -> Problem:
     arguments: list[Argument] = ["1xi64=0", "1xi64=0", f"{count}xi8=0"]
     return one_thread_each(count, arguments, np.array([count]), np.array([count - 1]))
@@ -207,6 +214,13 @@ def reproducible(count: int) -> Iterator[Workload]:
     yield row("rows f32", "rows_f32", partial(rows, count, "f32", fractions), Rival(DETERMINISTIC))
 
 
+def one_by_one(count: int) -> Iterator[Workload]:
+    for element in ("f32", "bf16"):
+        make = partial(ten_by_ten, count, element)
+        workload = naive("one by one", element, f"bins_{element}", make)
+        yield replace(workload, flags=(), repeats=7)
+
+
 def for_gpu() -> list[Workload]:
     beyond = naive("scale", "2^32 + 1,000 elements", "far", partial(far, 2**32 + 1000))
     return [
@@ -215,6 +229,7 @@ def for_gpu() -> list[Workload]:
         *whole_kernels(2**24),
         *reproducible(2**26),
         *sweep(2**24),
+        *one_by_one(10**7),
         replace(beyond, repeats=0),
     ]
 
@@ -228,7 +243,8 @@ def for_cpu() -> list[Workload]:
         return replace(workload, rivals=(rival,), repeats=max(workload.repeats // 3, 5))
 
     groups = [contended(2**22, 128), uncontended(2**22), whole_kernels(2**20), sweep(2**20)]
-    return [against_unoptimised(workload) for group in groups for workload in group]
+    compared = [against_unoptimised(workload) for group in groups for workload in group]
+    return [*compared, *one_by_one(10**7)]
 
 
 def without_cuda_peers(workload: Workload) -> Workload:

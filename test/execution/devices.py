@@ -6,7 +6,8 @@ each test at its first launch, and `--replay` runs from that folder. So a test t
 bundles compiles them all before it launches one.
 
 Drivers take long to build modules, so a test names the few CPU devices that it needs.
-GPUATOMIC_THOROUGH=1 runs it on all of them, with more random kernels and every Intel chip.
+GPUATOMIC_THOROUGH=1 runs it on all of them, with more random kernels, every preset and the whole
+sweep of atomic-check.
 """
 
 import hashlib

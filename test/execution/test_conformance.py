@@ -1,77 +1,27 @@
 """atomic-check passes on the CPU devices, catches planted faults, and runs without a compiler."""
 
 import json
-import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
 import pytest
-from devices import COMPLAINT, DRIVERS, find_device
+from conformance import SWEEP, assert_all, check
 from launch import ToolError, call, find_tool
-from test_field_output import SPIRV_DIS
-from test_intel_compiler import CHIPS
 
-# What a refusal may name: each is a feature that some device here lacks.
-MISSING_FEATURES = {
-    "intel": None,
-    "pocl": None,
-    "lavapipe": "system scope",
-    "intel-xe-lp": "f64 arithmetic",
-    "intel-xe-hpg": "f64 arithmetic",
-    "intel-xe-hpc": None,
-    "sm_60": None,
-    "sm_90": None,
-}
 ONE_MODULE = r"\.global\.relaxed\.device\.native\.used\.O0$"
 NO_COMPILER = {"GPUATOMIC_COMPILER": "/no/such/compiler"}
-
-
-class Verdict(NamedTuple):
-    status: str
-    text: str
-    variants: str
-
-
-def check(*arguments, driver=None, environment=None):
-    """Gives each case's verdict by its name. The exit status must agree with them."""
-    if driver:
-        arguments = ("--device", find_device(driver), *arguments)
-        environment = {**DRIVERS[driver].environment, **(environment or {})}
-    done = subprocess.run(
-        [find_tool("atomic-check"), "--verbose", *arguments],
-        capture_output=True,
-        text=True,
-        env={**os.environ, **(environment or {})},
-        timeout=600,
-    )
-    assert not COMPLAINT.search(done.stderr), done.stderr
-    rows = [line.split("\t") for line in done.stdout.splitlines() if "\t" in line]
-    verdicts = {name: Verdict(*fields) for name, *fields in rows}
-    assert verdicts, done.stderr
-    assert done.returncode == any(v.status in ("wrong", "failed") for v in verdicts.values())
-    return verdicts
-
-
-def assert_all(verdicts, status, missing_feature=None):
-    def is_excused(verdict):
-        return verdict.status == "refused" and missing_feature and missing_feature in verdict.text
-
-    assert not {n: v for n, v in verdicts.items() if v.status != status and not is_excused(v)}
-    assert sum(verdict.status == status for verdict in verdicts.values()) > len(verdicts) / 2
 
 
 @pytest.mark.parametrize(
     ("driver", "source"),
     [("intel", "mlir"), ("pocl", "mlir"), ("lavapipe", "mlir"), ("intel", "llvm")],
 )
-def test_quick_sweep_is_right(driver, source):
-    verdicts = check("--quick", "--source", source, driver=driver)
-    assert_all(verdicts, "right", MISSING_FEATURES[driver])
+def test_sweep_is_right(driver, source):
+    verdicts = check(*SWEEP, "--source", source, driver=driver)
+    assert_all(verdicts, "right", ["system scope"] if driver == "lavapipe" else [])
     assert len(verdicts) > 100
 
 
@@ -190,27 +140,3 @@ def test_bad_request_names_its_cause(tmp_path, arguments, message):
     words = [tmp_path if word == "DIR" else word for word in arguments.split()]
     with pytest.raises(ToolError, match=f"status 1: .*{message}"):
         call("atomic-check", *words, environment=NO_COMPILER)
-
-
-def build_for_intel(module, target):
-    listing = call(SPIRV_DIS, module).stdout
-    assert not re.search(r'LinkageAttributes "(?!__spirv_BuiltIn)', listing), "imports a helper"
-    options = ["-spirv_input", "-file", module, "-device", CHIPS[target], "-out_dir", module.parent]
-    assert "Build succeeded" in call(Path(shutil.which("ocloc")), "compile", *options).stdout
-
-
-def build_for_nvidia(module, target):
-    assert ".extern" not in module.read_text(), "imports a helper"
-    ptxas = SPIRV_DIS.with_name("ptxas")
-    call(ptxas, f"-arch={target}", module, "-o", module.with_suffix(".cubin"))
-
-
-@pytest.mark.parametrize("target", [*CHIPS, "sm_60", "sm_90"])
-def test_vendor_compiler_builds_the_sweep(target, tmp_path):
-    verdicts = check("--quick", "--target", target, "--prepare", tmp_path, "--dump", tmp_path)
-    assert_all(verdicts, "compiled", MISSING_FEATURES[target])
-    build, suffix = (build_for_intel, "spv") if target in CHIPS else (build_for_nvidia, "ptx")
-    modules = list(tmp_path.glob(f"*.{suffix}"))
-    assert modules
-    for module in modules:
-        build(module, target)

@@ -1,10 +1,10 @@
 """Faults that other GPU compilers have shipped, which show in the final SPIR-V or PTX.
 
-The compiler runs SPIRV-Tools' validator on every module that it emits.
+The compiler runs SPIRV-Tools' validator on every module that it emits. test_presets.py has the
+sweep for poor diagnostics.
 """
 
 import os
-import random
 import re
 from pathlib import Path
 
@@ -225,26 +225,3 @@ def test_each_order_is_kept(emit):
     body = "".join(add("i32", f"order({order})", order) for order in ORDERS)
     semantics = emit("level-zero", body).semantics()
     assert [value & ORDER_BITS for value in semantics] == list(ORDERS.values())
-
-
-@pytest.mark.parametrize("target", ["level-zero", "vulkan", "intel-xe-lp", "sm_60", "sm_90"])
-@pytest.mark.parametrize("seed", range(4))
-def test_any_op_becomes_an_atomic_or_a_located_error(emit, target, seed):
-    """atomic-check runs the whole sweep. This is a sample of it, on targets with no device."""
-    choose = random.Random(f"{target}{seed}").choice
-    element = choose(["i8", "i16", "i32", "i64", "f16", "bf16", "f32", "f64"])
-    kinds = ["subi", "nandi", "minu", "dec_wrap"] if element[0] == "i" else ["subf", "maximumf"]
-    place = choose([f"%{element}", "%shared"])
-    scope = choose(["subgroup", "workgroup", "device", "system"])
-    order = choose(list(ORDERS))
-    body = f"""
-        %v = memref.load %{element}[`0`]
-        %old = gpuatomic.modify {choose(kinds)} %v, {place}[%i] scope({scope}) order({order})
-        memref.store %old, %{element}[`1`]"""
-    try:
-        code = emit(target, body, workgroup={"shared": f"4x{element}"})
-    except Refusal as refusal:
-        assert "gpuatomic.modify" in refusal.line
-        assert re.search("64-bit|f64 arithmetic|system", refusal.reason)
-        return
-    assert re.search(r"OpAtomic|\batom\.", code if isinstance(code, str) else code.text)

@@ -141,6 +141,7 @@ def test_bf16_sum_stops_at_256(device, flags):
 
 @on_each_api
 def test_narrow_sums_are_not_combined_without_permission(device):
+    """The benchmark's group `one by one` records the ratio of their times."""
     body = """
         %bin = arith.remui %i, `10` : index
         scf.for %row = `0` to `10` step `1` {
