@@ -119,6 +119,31 @@ def check_streams_and_threads() -> Findings:
         yield all(pool.map(work, [300, 400])), "two threads load and launch at once"
 
 
+def check_views_and_graphs() -> Findings:
+    out, index = draw(1, 2, dtype="float32"), draw(1, 1000)
+    ones = torch.ones(1000, device="cuda")
+    try:
+        gpuatomic.scatter_reduce(out, index, torch.complex(ones, ones).conj().imag)
+    except TypeError:
+        yield out.tolist() == [0, 0], "a lazy negation is refused"
+    else:
+        yield False, "a lazy negation is refused"
+
+    add = partial(gpuatomic.scatter_reduce, out, index, ones)
+    add()
+    add(reproducible=True)
+    graph, is_refused = torch.cuda.CUDAGraph(), False
+    with torch.cuda.graph(graph):
+        add()
+        try:
+            add(reproducible=True)
+        except gpuatomic.Error:
+            is_refused = True
+    graph.replay()
+    graph.replay()
+    yield is_refused and out.tolist() == [4000, 0], "a graph takes a sum, and no exact one"
+
+
 def check_imports() -> Findings:
     for first, second in (("torch", "gpuatomic"), ("gpuatomic", "torch"), ("cupy", "gpuatomic")):
         make = "cupy.zeros(2, 'int32')" if first == "cupy" else "torch.zeros(2).int().cuda()"
@@ -205,7 +230,7 @@ def main() -> int:
     torch.manual_seed(0)
     failures = 0
     checks = (check_results, check_stray_index, check_streams_and_threads, check_speed)
-    for check in (*checks, check_imports):
+    for check in (*checks, check_views_and_graphs, check_imports):
         try:
             for holds, finding in check():
                 print("ok  " if holds else "FAIL", finding, flush=True)

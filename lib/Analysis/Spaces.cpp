@@ -6,6 +6,7 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -86,6 +87,10 @@ static Values trace(Value base, function_ref<bool(Value)> isEnd) {
       ends.push_back(value);
     seen.insert_range(sources);
   }
+  // Lifting control flow leaves poison, on paths that never use it.
+  auto isPoison = [](Value end) { return !!end.getDefiningOp<ub::PoisonOp>(); };
+  if (!llvm::all_of(ends, isPoison))
+    llvm::erase_if(ends, isPoison);
   return ends;
 }
 

@@ -6,6 +6,7 @@ gpuatomic_add_mlir_library(GPUAtomicConversion
   GPUAtomicToSPIRV/Detours.cpp
   GPUAtomicToSPIRV/GPUAtomicToSPIRV.cpp
   GPUAtomicToSPIRV/KernelPatterns.cpp
+  GPUAtomicToSPIRV/Layout.cpp
   GPUAtomicToSPIRV/PointerPatterns.cpp
   GPUAtomicToSPIRV/PushConstants.cpp
   GPUAtomicToSPIRV/ShaderVariables.cpp

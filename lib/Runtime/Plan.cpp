@@ -83,10 +83,10 @@ uint64_t Planner::getFact(Op op, uint64_t index, uint64_t dimension) const {
   case Op::Address:
     if (isScratch)
       return scratchAddress + region().offset;
-    // An empty view may lie in no allocation, which some drivers refuse.
+    // An empty view may lie past its allocation, which some drivers refuse.
     if (kernel.parameters[index].kind == Parameter::Kind::MemRef &&
         countCells(arguments[index]) == 0)
-      return 0;
+      return arguments[index].allocationBegin;
     return arguments[index].bits;
   case Op::Value: {
     const Argument &scalar = arguments[index];

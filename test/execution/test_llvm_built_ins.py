@@ -191,3 +191,36 @@ def test_struct_is_passed_field_by_field(device):
     arguments = [np.zeros(1, np.int32), "i8=1", "i16=-3", "i32=100", "i32=5"]
     problem = Problem(arguments, [2], [33], {0: np.array([-3 * 5 * 66], np.int32)})
     device.launch(device.compile(write_module(device, body, parameters)), problem)
+
+
+@only_on("intel")
+def test_kernel_with_a_struct_argument_keeps_its_subgroup_size(device, tmp_path):
+    source = """typedef struct { int a, b; } Pair;
+        __attribute__((intel_reqd_sub_group_size(32))) kernel void k(global int *out, Pair p) {
+          atomic_max(out, (int)get_max_sub_group_size() + p.b);
+        }"""
+    arguments = [np.zeros(1, np.int32), "i32=0", "i32=100"]
+    problem = Problem(arguments, [1], [64], {0: np.array([132], np.int32)})
+    device.launch(device.compile(compile_opencl(tmp_path, source, "-O2")), problem)
+
+
+@only_on("intel-reporting-less")
+def test_emulated_half_keeps_its_class_and_its_struct(device):
+    source = """target triple = "spirv64-unknown-unknown"
+        define internal spir_func i1 @is_subnormal(ptr byval({ half, i32 }) %pair) noinline {
+          %half = load half, ptr %pair
+          %is = call i1 @llvm.is.fpclass.f16(half %half, i32 144)
+          ret i1 %is
+        }
+        define spir_kernel void @k(ptr addrspace(1) %out, i16 %bits) {
+          %pair = alloca { half, i32 }
+          store i16 %bits, ptr %pair
+          %is = call spir_func i1 @is_subnormal(ptr byval({ half, i32 }) %pair)
+          %word = zext i1 %is to i32
+          store i32 %word, ptr addrspace(1) %out
+          ret void
+        }"""
+    for bits, is_subnormal in ((1, 1), (0x83FF, 1), (0, 0), (0x400, 0)):
+        expected = {0: np.array([is_subnormal], np.int32)}
+        problem = Problem([np.full(1, 7, np.int32), f"i16={bits}"], [1], [1], expected)
+        device.launch(device.compile(source), problem)

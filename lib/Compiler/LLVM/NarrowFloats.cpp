@@ -56,6 +56,7 @@ private:
   bool computes(llvm::Instruction &instruction) const;
   Value *widen(llvm::Instruction &instruction);
   Value *convert(Value *value, Type *type);
+  Value *keepSubnormal(Value *narrow, Value *wide);
   FunctionCallee getConversion(Type *from, Type *to);
 
   Module &module;
@@ -133,6 +134,19 @@ bool Widener::computes(llvm::Instruction &instruction) const {
                            }));
 }
 
+/// A subnormal f16 is a normal f32. This gives a subnormal of its sign instead.
+Value *Widener::keepSubnormal(Value *narrow, Value *wide) {
+  if (!narrow->getType()->getScalarType()->isHalfTy())
+    return wide;
+  Type *words = wide->getType()->getWithNewType(builder.getInt32Ty());
+  Value *bits = builder.CreateSExt(
+      builder.CreateBitCast(narrow, words->getWithNewBitWidth(16)), words);
+  Value *hasNoExponent = builder.CreateIsNull(builder.CreateAnd(bits, 0x7c00));
+  Value *small = builder.CreateAnd(bits, 0x800003ff);
+  return builder.CreateSelect(
+      hasNoExponent, builder.CreateBitCast(small, wide->getType()), wide);
+}
+
 Value *Widener::widen(llvm::Instruction &instruction) {
   auto getWide = [&](Type *type) {
     return retyper.isNarrow(type) ? type->getWithNewType(builder.getFloatTy())
@@ -147,6 +161,8 @@ Value *Widener::widen(llvm::Instruction &instruction) {
   SmallVector<Value *> operands;
   for (Value *operand : intrinsic ? intrinsic->args() : instruction.operands())
     operands.push_back(convert(operand, getWide(operand->getType())));
+  if (intrinsic && intrinsic->getIntrinsicID() == Intrinsic::is_fpclass)
+    operands[0] = keepSubnormal(intrinsic->getArgOperand(0), operands[0]);
   if (intrinsic)
     return convert(builder.CreateIntrinsic(
                        getWide(type), intrinsic->getIntrinsicID(), operands),
@@ -250,6 +266,15 @@ void Retyper::run(Module &module) {
   }
 
   for (Function &function : module) {
+    AttributeList attributes = function.getAttributes();
+    for (unsigned index : attributes.indexes())
+      for (auto kind : {Attribute::ByVal, Attribute::StructRet})
+        if (Attribute old = attributes.getAttributeAtIndex(index, kind);
+            old.isValid())
+          function.setAttributes(
+              function.getAttributes().replaceAttributeTypeAtIndex(
+                  module.getContext(), index, kind,
+                  remapType(old.getValueAsType())));
     for (llvm::Instruction &instruction : instructions(function)) {
       if (isNarrow(instruction.getType()) && isa<FPMathOperator>(instruction))
         instruction.copyFastMathFlags(FastMathFlags());

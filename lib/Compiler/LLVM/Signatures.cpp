@@ -117,6 +117,13 @@ static void wrap(Function &kernel, ArrayRef<Field> fields) {
   entry->takeName(&kernel);
   entry->setCallingConv(kernel.getCallingConv());
   entry->setConvergent();
+  // These hold such things as the sizes of a workgroup and a subgroup.
+  for (Attribute attribute : kernel.getAttributes().getFnAttrs())
+    if (attribute.isStringAttribute())
+      entry->addFnAttr(attribute);
+  for (StringRef kind : {"reqd_work_group_size", "work_group_size_hint",
+                         "intel_reqd_sub_group_size"})
+    entry->setMetadata(kind, kernel.getMetadata(kind));
   kernel.setName(entry->getName() + "_body");
   kernel.setLinkage(GlobalValue::InternalLinkage);
   kernel.setCallingConv(module.getTargetTriple().isNVPTX()

@@ -52,7 +52,10 @@ static bool computesOnBools(Operation *op) {
            compare.getPredicate() > arith::CmpIPredicate::ne;
   return isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::MinSIOp,
              arith::MaxSIOp, arith::MinUIOp, arith::MaxUIOp, arith::SIToFPOp,
-             arith::IndexCastOp, arith::IndexCastUIOp>(op) &&
+             arith::IndexCastOp, arith::IndexCastUIOp, arith::ShLIOp,
+             arith::ShRSIOp, arith::ShRUIOp, arith::DivSIOp, arith::DivUIOp,
+             arith::RemSIOp, arith::RemUIOp, arith::FPToSIOp, arith::FPToUIOp>(
+             op) &&
          (isBool(op->getOperand(0).getType()) ||
           isBool(op->getResult(0).getType()));
 }

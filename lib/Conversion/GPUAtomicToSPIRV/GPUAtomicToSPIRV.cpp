@@ -226,6 +226,14 @@ static void emptyLoopHeaders(spirv::ModuleOp module) {
 LogicalResult ModuleConverter::run(SPIRVOptions options) {
   if (target.api == Api::CUDA)
     return emitError(source.getLoc()) << target.name << " does not run SPIR-V";
+  for (auto global : source.getOps<LLVM::GlobalOp>()) {
+    Attribute value = global.getValueOrNull();
+    if (global.getInitializerBlock() ||
+        (value && !isa<DenseElementsAttr>(value)))
+      return emitError(global.getLoc(),
+                       "SPIR-V takes only a dense initial value; "
+                       "declare this global as a memref.global");
+  }
   if (failed(takeDetours(source, target)))
     return failure();
   if (!target.isCPU)

@@ -2,6 +2,7 @@
 
 #include "Conversion/GPUAtomicToSPIRV/Speller.h"
 
+#include "Conversion/GPUAtomicToSPIRV/Layout.h"
 #include "Transforms/Emitter.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -10,21 +11,27 @@ using namespace mlir;
 using namespace gpuatomic;
 
 static LogicalResult spellGEP(Speller &spell, LLVM::GEPOp op) {
-  DataLayout layout = DataLayout::closest(op);
   Type i64 = spell.getInt(64), type;
   Value offset;
   ArrayRef<Value> dynamic = spell.operands.drop_front();
   for (int32_t raw : op.getRawConstantIndices()) {
+    if (auto record = dyn_cast_or_null<LLVM::LLVMStructType>(type)) {
+      offset = spell.create<spirv::IAddOp>(
+          offset, spell.constant(i64, getFieldOffset(record, raw)));
+      type = record.getBody()[raw];
+      continue;
+    }
     auto array = dyn_cast_or_null<LLVM::LLVMArrayType>(type);
     if (type && !array)
-      return emitError(op.getLoc(),
-                       "only arrays can be indexed into for SPIR-V");
+      return emitError(
+          op.getLoc(),
+          "only arrays and structs can be indexed into for SPIR-V");
     type = array ? array.getElementType() : op.getElemType();
     Value index = raw == LLVM::GEPOp::kDynamicIndex ? dynamic.consume_front()
                                                     : spell.constant(i64, raw);
     if (index.getType() != i64)
       index = spell.create<spirv::SConvertOp>(i64, index);
-    if (int64_t bytes = layout.getTypeSize(type); bytes != 1)
+    if (int64_t bytes = getStride(type); bytes != 1)
       index = spell.create<spirv::IMulOp>(index, spell.constant(i64, bytes));
     offset = offset ? spell.create<spirv::IAddOp>(offset, index) : index;
   }
@@ -68,14 +75,11 @@ static LogicalResult spellPointerSelect(Speller &spell, Operation *op) {
 }
 
 static LogicalResult spellAlloca(Speller &spell, LLVM::AllocaOp op) {
-  APInt count;
-  if (!matchPattern(op.getArraySize(), m_ConstantInt(&count)))
-    return emitError(op.getLoc(), "private memory must have a static size");
-  uint64_t bytes = count.getZExtValue() *
-                   DataLayout::closest(op).getTypeSize(op.getElemType());
+  FailureOr<uint64_t> words = countWords(op);
+  if (failed(words))
+    return failure();
   auto storage = spirv::StorageClass::Function;
-  Type array = spirv::ArrayType::get(
-      spell.getInt(64), std::max<uint64_t>(llvm::divideCeil(bytes, 8), 1));
+  Type array = spirv::ArrayType::get(spell.getInt(64), *words);
   Value variable = spell.create<spirv::VariableOp>(
       spirv::PointerType::get(array, storage), storage, nullptr);
   return spell.replace(spell.castToStorage(

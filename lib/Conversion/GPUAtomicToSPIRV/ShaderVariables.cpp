@@ -2,6 +2,7 @@
 
 #include "Conversion/GPUAtomicToSPIRV/ShaderVariables.h"
 
+#include "Conversion/GPUAtomicToSPIRV/Layout.h"
 #include "Transforms/Emitter.h"
 #include "Transforms/PassDetail.h"
 #include "gpuatomic/Analysis/Spaces.h"
@@ -33,8 +34,16 @@ static Type getAccessType(Operation *op) {
 }
 
 static Space getSpace(LLVM::GlobalOp global) {
-  return *getDeclaredSpace(
+  std::optional<Space> space = getDeclaredSpace(
       LLVM::LLVMPointerType::get(global.getContext(), global.getAddrSpace()));
+  return space && space != Space::Generic ? *space : Space::Global;
+}
+
+/// Up to the 64 bits of the widest element.
+static unsigned getAlignmentBits(Operation *op) {
+  auto bytes = op->getAttrOfType<IntegerAttr>("alignment");
+  return bytes && bytes.getInt() > 0 ? 8 * std::min<int64_t>(bytes.getInt(), 8)
+                                     : 64;
 }
 
 static bool isFloatAtomic(Operation *op) {
@@ -67,6 +76,7 @@ private:
   using Accesses = llvm::MapVector<Operation *, SmallVector<Operation *>>;
 
   LogicalResult moveAllocaToModule(LLVM::AllocaOp alloca);
+  void findEscaped();
   /// The variables that `op` may reach. A null one stands for a buffer.
   FailureOr<Variables> findVariables(Operation *op);
   FailureOr<Accesses> findAccesses();
@@ -93,21 +103,19 @@ private:
   SymbolTable symbols;
   IRRewriter rewriter;
   DenseMap<Operation *, uint64_t> tags;
+  /// The constant tables that a pointer of unknown origin may be in.
+  Variables escaped;
 };
 } // namespace
 
 LogicalResult Resolver::moveAllocaToModule(LLVM::AllocaOp alloca) {
-  APInt count;
-  if (!matchPattern(alloca.getArraySize(), m_ConstantInt(&count)))
-    return emitError(alloca.getLoc(), "private memory must have a static size");
-  uint64_t bytes =
-      count.getZExtValue() *
-      DataLayout::closest(alloca).getTypeSize(alloca.getElemType());
+  FailureOr<uint64_t> words = countWords(alloca);
+  if (failed(words))
+    return failure();
   rewriter.clearInsertionPoint();
   auto global = LLVM::GlobalOp::create(
       rewriter, alloca.getLoc(),
-      LLVM::LLVMArrayType::get(rewriter.getI64Type(),
-                               bytes / 8 + (bytes % 8 || !bytes)),
+      LLVM::LLVMArrayType::get(rewriter.getI64Type(), *words),
       /*isConstant=*/false, LLVM::Linkage::Internal, "private_array",
       Attribute(),
       /*alignment=*/0, getAddressSpace(Space::Private));
@@ -119,12 +127,42 @@ LogicalResult Resolver::moveAllocaToModule(LLVM::AllocaOp alloca) {
   return success();
 }
 
+void Resolver::findEscaped() {
+  module.walk([&](Operation *op) {
+    if (!isa<LLVM::PtrToIntOp, LLVM::StoreOp, AddressOp, StoreOp, ModifyOp,
+             CompareExchangeOp>(op))
+      return;
+    // The location of a write is its last operand.
+    for (Value pointer : op->getOperands().drop_back(getBase(op) ? 1 : 0)) {
+      if (!isPointerType(pointer.getType()))
+        continue;
+      for (Value origin : getOrigins(pointer)) {
+        auto address = origin.getDefiningOp<LLVM::AddressOfOp>();
+        auto global =
+            address ? symbols.lookup<LLVM::GlobalOp>(address.getGlobalName())
+                    : nullptr;
+        if (global && getSpace(global) == Space::Global &&
+            !llvm::is_contained(escaped, global))
+          escaped.push_back(global);
+      }
+    }
+  });
+}
+
 FailureOr<Resolver::Variables> Resolver::findVariables(Operation *op) {
   auto access = dyn_cast<AccessOp>(op);
   SpaceSet spaces = access ? getSpaces(access) : getSpaces(getBase(op));
   Variables variables;
+  auto add = [&](LLVM::GlobalOp global) {
+    if (spaces.contains(getSpace(global)) &&
+        !llvm::is_contained(variables, global))
+      variables.push_back(global);
+  };
   bool reachesBuffer = false;
   for (Value origin : getOrigins(getBase(op))) {
+    // No valid access goes through a null pointer.
+    if (origin.getDefiningOp<LLVM::ZeroOp>())
+      continue;
     auto address = origin.getDefiningOp<LLVM::AddressOfOp>();
     if (!address && getSpaces(origin) != Space::Global)
       return emitError(op->getLoc())
@@ -134,11 +172,13 @@ FailureOr<Resolver::Variables> Resolver::findVariables(Operation *op) {
     auto global = address
                       ? symbols.lookup<LLVM::GlobalOp>(address.getGlobalName())
                       : nullptr;
-    if (!global)
+    if (global)
+      add(global);
+    else
       reachesBuffer |= spaces.contains(Space::Global);
-    else if (spaces.contains(getSpace(global)) &&
-             !llvm::is_contained(variables, global))
-      variables.push_back(global);
+    // Only a load can be from a constant.
+    if (!global && !isKernelArgument(origin) && isa<LLVM::LoadOp>(op))
+      llvm::for_each(escaped, add);
   }
   if (reachesBuffer || variables.empty())
     variables.push_back(nullptr);
@@ -205,7 +245,7 @@ LogicalResult Resolver::chooseElement(LLVM::GlobalOp global,
   Type element;
   for (Operation *op : ops) {
     Type type = getElementTypeOrSelf(getAccessType(op));
-    bits = std::min(bits, getStorageBits(type));
+    bits = std::min({bits, getStorageBits(type), getAlignmentBits(op)});
     if (!isa<AccessOp>(op))
       continue;
     if (element && getStorageBits(element) != getStorageBits(type))
@@ -219,6 +259,13 @@ LogicalResult Resolver::chooseElement(LLVM::GlobalOp global,
   }
   if (!element)
     element = rewriter.getIntegerType(bits);
+  for (Operation *op : ops)
+    if (getAlignmentBits(op) <
+        std::min(getStorageBits(element),
+                 getStorageBits(getElementTypeOrSelf(getAccessType(op)))))
+      return emitError(op->getLoc())
+             << "on " << target.name
+             << ", an array with atomics takes only aligned accesses";
 
   auto words = dyn_cast<LLVM::LLVMArrayType>(global.getGlobalType());
   if (!words || !words.getElementType().isInteger(64))
@@ -371,6 +418,7 @@ LogicalResult Resolver::run() {
     uint64_t tag = getSpaceTag(getSpace(global)) << tagNumberBits | tags.size();
     tags[global] = tag;
   }
+  findEscaped();
   if (failed(turnClashingFloatsIntoLoops()))
     return failure();
   FailureOr<Accesses> accesses = findAccesses();

@@ -7,6 +7,7 @@
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Ptr/IR/PtrOps.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -166,6 +167,15 @@ std::optional<Rewrite::Results> Rewrite::convertView() {
       .Case([&](memref::ExtractAlignedPointerAsIndexOp) {
         Value address = emit.create<LLVM::PtrToIntOp>(emit.getInt(64), get(0u));
         return Results{{emit.resize(address, emit.getIndex())}};
+      })
+      .Case([&](ub::PoisonOp poison) {
+        // Lifting control flow leaves these, on paths that never use them.
+        Results results(1);
+        SmallVector<Type> types;
+        (void)converter.convertType(poison.getType(), types);
+        for (Type type : types)
+          results[0].push_back(emit.create<ub::PoisonOp>(type));
+        return results;
       })
       .Case([&](ptr::ToPtrOp) { return Results{{get(0u)}}; })
       .Case([&](ptr::FromPtrOp from) -> Result {

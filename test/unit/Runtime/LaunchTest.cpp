@@ -106,11 +106,11 @@ TEST_F(Launch, APointerTakesAnyBufferAndAScalarIsCutToItsType) {
   EXPECT_THAT(driver->log, ElementsAre("k<1> 4104 255"));
 }
 
-TEST_F(Launch, AnEmptyViewIsANullPointer) {
+TEST_F(Launch, AnEmptyViewPointsIntoItsAllocation) {
   EXPECT_ACCEPTED(
       launch(makeBundle({memref(Scalar::F32, {any})}, {"(address 0)"}),
              {view({0}, {}, 1024)}));
-  EXPECT_THAT(driver->log, ElementsAre("k<1> 0"));
+  EXPECT_THAT(driver->log, ElementsAre("k<1> 4096"));
 }
 
 TEST_F(Launch, AloneSeesEveryOverlap) {
