@@ -32,13 +32,6 @@ def _get_current_stream(tensor: Any, ordinal: int) -> int:
     return 0
 
 
-def _refuse_lazy_view(tensor: Any) -> None:
-    """PyTorch keeps a conjugation or a negation as a flag, which DLPack drops."""
-    torch = sys.modules.get("torch")
-    if torch and isinstance(tensor, torch.Tensor) and (tensor.is_conj() or tensor.is_neg()):
-        raise TypeError("the tensor is a lazy view; call resolve_conj() and resolve_neg() on it")
-
-
 def view_cuda_tensor(
     tensor: Any, stream: int | None, is_ready: bool = True
 ) -> _core.Argument | None:
@@ -46,7 +39,6 @@ def view_cuda_tensor(
 
     Unless the tensor `is_ready` on `stream`, that stream waits for the tensor's own.
     """
-    _refuse_lazy_view(tensor)
     if argument := _core.from_exchange(tensor):
         if argument.cuda_device is None:
             return None

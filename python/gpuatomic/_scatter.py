@@ -105,9 +105,10 @@ def _get_cuda_device(ordinal: int) -> _CUDADevice:
         return _cuda_devices[ordinal]
 
 
-def _view_beside(out: _core.Argument, name: str, tensor: Any, stream: int | None) -> _core.Argument:
-    is_given = stream is not None
-    view = view_cuda_tensor(tensor, stream if is_given else out.stream, is_given)
+def _view_beside(
+    out: _core.Argument, name: str, tensor: Any, stream: int, is_ready: bool
+) -> _core.Argument:
+    view = view_cuda_tensor(tensor, stream, is_ready)
     if not view or view.cuda_device != out.cuda_device:
         raise TypeError(f"the {name} must be on cuda:{out.cuda_device}, as the output is")
     if view.overlaps(out):
@@ -130,12 +131,13 @@ def _scatter_on_cuda(
         raise ValueError(f"the tensors are on {cuda.device.id}, not on {get_device(device).id}")
     cuda.report_strays()
 
-    views = [out, _view_beside(out, "index", index, stream)]
+    is_given = stream is not None
+    stream = out.stream if stream is None else stream
+    views = [out, _view_beside(out, "index", index, stream, is_given)]
     if reduce != "count":
-        views.append(_view_beside(out, "values", values, stream))
+        views.append(_view_beside(out, "values", values, stream, is_given))
     layouts = map(_core.Argument.layout, views)
     program, grid, block = _plan(cuda.device, reduce, reproducible, *layouts)
-    stream = out.stream if stream is None else stream
     program.launch("", (*views, cuda.stray), grid, block, stream, False)
 
 

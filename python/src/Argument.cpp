@@ -114,13 +114,30 @@ static const ExchangeTable *findExchangeTable(nb::handle tensor) {
                                                                    : nullptr;
 }
 
+/// PyTorch keeps a negation or a conjugation as a flag, which DLPack drops.
+static void refuseLazyView(nb::handle tensor, bool mayBeComplex) {
+  // Every tensor of every call comes by here, so the names are made once.
+  static PyObject *const names[] = {PyUnicode_InternFromString("is_neg"),
+                                    PyUnicode_InternFromString("is_conj")};
+  for (int i = 0; i <= mayBeComplex; ++i) {
+    nb::object test = nb::getattr(tensor, names[i], nb::none());
+    if (!test.is_none() && test().is(Py_True))
+      throw nb::type_error("the tensor is a lazy view; call resolve_conj() and "
+                           "resolve_neg() on it");
+  }
+}
+
 std::optional<Argument> Argument::fromExchange(nb::handle object) {
   const ExchangeTable *table = findExchangeTable(object);
-  if (!table)
+  if (!table) {
+    refuseLazyView(object, /*mayBeComplex=*/true);
     return std::nullopt;
+  }
   nb::dlpack::dltensor tensor;
   if (table->describeTensor(object.ptr(), &tensor) != 0)
     throw nb::python_error();
+  refuseLazyView(object,
+                 tensor.dtype.code == uint8_t(nb::dlpack::dtype_code::Complex));
   Argument argument = describe(tensor);
   argument.owner = nb::borrow(object);
 

@@ -5,7 +5,6 @@ bench/pytorch.py tries the real thing.
 """
 
 import ctypes
-import sys
 from types import SimpleNamespace
 
 import gpuatomic
@@ -122,16 +121,13 @@ def test_a_tensor_on_another_stream_is_waited_for(gpu):
     assert (gpu.streams[-1], index.asked_stream) == (CURRENT_STREAM, None)
 
 
+@pytest.mark.parametrize("kind", [Tensor, ExchangedTensor])
 @pytest.mark.parametrize("flag", ["is_conj", "is_neg"])
-def test_a_lazy_view_of_pytorch_is_refused(gpu, monkeypatch, flag):
-    class Lazy(ExchangedTensor):
-        is_conj = staticmethod(lambda: flag == "is_conj")
-        is_neg = staticmethod(lambda: flag == "is_neg")
-
-    monkeypatch.setitem(sys.modules, "torch", SimpleNamespace(Tensor=Lazy))
-    out, index = (ExchangedTensor(gpu.place([0, 0], np.int32)) for _ in range(2))
+def test_a_lazy_view_of_pytorch_is_refused(gpu, kind, flag):
+    out, values = (kind(gpu.place([1j], np.complex64)) for _ in range(2))
+    setattr(values, flag, lambda: True)
     with pytest.raises(TypeError, match="resolve_conj"):
-        gpuatomic.scatter_reduce(out, index, Lazy(gpu.place([1, 2], np.int32)))
+        gpuatomic.scatter_reduce(out, kind(gpu.place([0], np.int32)), values)
 
 
 @pytest.mark.parametrize("stray", [-1, 2, 2**32])
