@@ -18,11 +18,12 @@ def PrepareKernelsPass : TargetPass<"gpuatomic-prepare-kernels"> {
   let summary = "Brings kernels into the form that the other passes read";
   let description = [{
     Accepts `gpu.func` kernels and their `func.func` helpers. Afterwards control
-    flow is `scf.if`, `scf.for` and `scf.while`, no `affine` op is left, helpers
-    are inlined unless they are marked `no_inline` and the target has generic
-    pointers, and a thread's index in the
-    grid is `gpu.global_id`. Recursion, a call to a function with no body and a
-    cast between two named spaces are errors.
+    flow is `scf.if`, `scf.for` and `scf.while`, no `affine` op is left, and a
+    thread's index in the grid is `gpu.global_id`. Helpers are inlined. One that
+    is marked `no_inline` stays if the target has generic pointers, unless it
+    returns a memref or several values, holds an exact sum, or is called in an
+    `update`. Recursion, a call to a function with no body and a cast between
+    two named spaces are errors.
   }];
   let options = targetOptions # [
     Option<"inlineAll", "inline-all", "bool", "false",

@@ -251,19 +251,19 @@ bool Shared::canReduce(Operation *op, const Request &request,
     return false;
   if (fences)
     return !fences->mayRunWith(op);
-  // Each op has to look for itself, so it gives up on a long function. The
-  // assembler still makes a reduction of an `atom` where it can.
+  // Each op has to look for itself, so it gives up on all but a short kernel
+  // with no calls. The assembler still makes a reduction where it can.
   constexpr unsigned maxOps = 4096;
-  unsigned count = 0;
   auto function = op->getParentOfType<FunctionOpInterface>();
-  return function && !function
-                          .walk([&](Operation *other) {
-                            return ++count > maxOps ||
-                                           acquiresByFence(other, target)
-                                       ? WalkResult::interrupt()
-                                       : WalkResult::advance();
-                          })
-                          .wasInterrupted();
+  if (!function || !function->hasAttr(gpu::GPUDialect::getKernelFuncAttrName()))
+    return false;
+  unsigned count = 0;
+  WalkResult walk = function.walk([&](Operation *other) {
+    bool mayAcquire = ++count > maxOps || isa<CallOpInterface>(other) ||
+                      acquiresByFence(other, target);
+    return mayAcquire ? WalkResult::interrupt() : WalkResult::advance();
+  });
+  return !walk.wasInterrupted();
 }
 
 static SmallVector<Value>

@@ -13,23 +13,29 @@ Error Queue::open(ze_context_handle_t context, ze_device_handle_t device,
                   uint32_t group) {
   auto poolDesc =
       makeStruct<ze_event_pool_desc_t>(ZE_STRUCTURE_TYPE_EVENT_POOL_DESC);
-  poolDesc.flags =
-      ZE_EVENT_POOL_FLAG_HOST_VISIBLE | ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP;
-  poolDesc.count = 3;
-  if (Error error = check(
-          create(pool, api.zeEventPoolCreate, context, &poolDesc, 1u, &device),
-          "create an event pool"))
-    return error;
+  poolDesc.count = 2;
+  // An event of a pool for timestamps is not for a barrier to signal.
+  for (Owned<ze_event_pool_handle_t> *pool : {&stamps, &signals}) {
+    poolDesc.flags = ZE_EVENT_POOL_FLAG_HOST_VISIBLE;
+    if (pool == &stamps)
+      poolDesc.flags |= ZE_EVENT_POOL_FLAG_KERNEL_TIMESTAMP;
+    if (Error error = check(create(*pool, api.zeEventPoolCreate, context,
+                                   &poolDesc, 1u, &device),
+                            "create an event pool"))
+      return error;
+  }
 
   auto eventDesc = makeStruct<ze_event_desc_t>(ZE_STRUCTURE_TYPE_EVENT_DESC);
   for (Owned<ze_event_handle_t> *event : {&first, &last, &done}) {
+    bool isStamp = event != &done;
+    eventDesc.index = event == &last ? 1 : 0;
     // Host scope flushes the device's caches, which must not count as time.
-    eventDesc.signal = event == &done ? ZE_EVENT_SCOPE_FLAG_HOST : 0;
+    eventDesc.signal = isStamp ? 0 : ZE_EVENT_SCOPE_FLAG_HOST;
     if (Error error =
-            check(create(*event, api.zeEventCreate, pool.get(), &eventDesc),
+            check(create(*event, api.zeEventCreate,
+                         (isStamp ? stamps : signals).get(), &eventDesc),
                   "create an event"))
       return error;
-    ++eventDesc.index;
   }
 
   auto queueDesc =

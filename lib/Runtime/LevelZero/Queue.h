@@ -37,7 +37,8 @@ private:
   Timer timer;
   std::mutex mutex;
   // The list refers to the events, so it comes later and is destroyed sooner.
-  Owned<ze_event_pool_handle_t> pool{nullptr, api.zeEventPoolDestroy};
+  Owned<ze_event_pool_handle_t> stamps{nullptr, api.zeEventPoolDestroy};
+  Owned<ze_event_pool_handle_t> signals{nullptr, api.zeEventPoolDestroy};
   Owned<ze_event_handle_t> first{nullptr, api.zeEventDestroy};
   Owned<ze_event_handle_t> last{nullptr, api.zeEventDestroy};
   Owned<ze_event_handle_t> done{nullptr, api.zeEventDestroy};

@@ -135,6 +135,8 @@ static Expected<Features> chooseFeatures(const vk::Api &api,
   REQUIRE(core12, vulkanMemoryModelDeviceScope);
   TAKE(core.features, shaderFloat64);
   TAKE(core12, shaderFloat16);
+  // Lets one thread release what its workgroup wrote before a barrier.
+  TAKE(core12, vulkanMemoryModelAvailabilityVisibilityChains);
   TAKE(core12, shaderBufferInt64Atomics);
   TAKE(core12, shaderSharedInt64Atomics);
   TAKE(core12, shaderSubgroupExtendedTypes);
