@@ -8,7 +8,9 @@ target_link_libraries(GPUAtomicC PRIVATE
 # stay loaded.
 target_link_options(GPUAtomicC PRIVATE
   "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map"
-  LINKER:--gc-sections LINKER:-z,defs LINKER:-z,nodelete)
+  LINKER:--gc-sections LINKER:-z,nodelete
+  # A sanitizer's own functions come from the program.
+  $<$<NOT:$<BOOL:${GPUATOMIC_SANITIZE}>>:LINKER:-z,defs>)
 set_target_properties(GPUAtomicC PROPERTIES
   SOVERSION ${PROJECT_VERSION_MAJOR}
   LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")

@@ -190,11 +190,11 @@ static Expected<uint64_t> getScratchLimit(const DeviceLimits &limits) {
   if (!setting || !*setting)
     return std::min({limits.memoryBytes / 4, largest, uint64_t(2) << 30});
 
+  static constexpr StringRef suffixes[] = {"", "K", "M", "G"};
   StringRef text = StringRef(setting).trim();
   uint64_t count;
   if (!text.consumeInteger(10, count))
-    for (auto [power, suffix] :
-         enumerate(ArrayRef<StringRef>{"", "K", "M", "G"}))
+    for (auto [power, suffix] : enumerate(suffixes))
       if (text.equals_insensitive(suffix))
         return std::min(SaturatingMultiply(count, uint64_t(1) << (10 * power)),
                         largest);

@@ -11,3 +11,8 @@ set_target_properties(FakeCUDA PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
 gpuatomic_add_unit_test(CUDATests CUDATest.cpp
   LINK FakeCUDA GPUAtomicRuntime LLVMSupport)
+
+# As in the real library, its functions' C types are not the runtime's own.
+if(GPUATOMIC_SANITIZE)
+  target_compile_options(FakeCUDA PRIVATE -fno-sanitize=function)
+endif()
