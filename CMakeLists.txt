@@ -7,6 +7,8 @@ option(GPUATOMIC_BUILD_PYTHON "Build the Python package" OFF)
 option(GPUATOMIC_INSTALL "Add the rules that install" ${PROJECT_IS_TOP_LEVEL})
 option(GPUATOMIC_FETCH_LIBRARIES
        "Fetch SPIRV-Tools and the drivers' headers from conda-forge" OFF)
+option(GPUATOMIC_STATIC_LLVM
+       "Link MLIR and LLVM into atomic-compile, which then runs without them" OFF)
 option(GPUATOMIC_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(GPUATOMIC_WERROR "Treat warnings as errors" OFF)
 set(GPUATOMIC_TOOLCHAIN_DIR "${PROJECT_SOURCE_DIR}/.toolchain" CACHE PATH

@@ -5,14 +5,17 @@ output restored before each run.
 """
 
 import ctypes
+import shutil
 import statistics
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from cuda_host import time_kernel
 from launch import ROOT, Array, Problem, call, launch
-from workloads import DETERMINISTIC, INDEX_ADD, PLAIN, PLAIN_LOOP, Workload
+from workloads import DETERMINISTIC, INDEX_ADD, NVCC, PLAIN, PLAIN_LOOP, Workload
 
 
 @dataclass
@@ -24,8 +27,35 @@ class Timing:
 
 def bundle_path(folder: Path, device: str, workload: Workload, level: str) -> Path:
     """Workloads that differ only in their input share a bundle."""
-    name = "".join([workload.kernel, level, *workload.flags])
-    return folder / device.partition(":")[0] / f"{name}.gab"
+    name = "".join([workload.kernel, workload.source.suffix, level, *workload.flags])
+    return folder / device.partition(":")[0] / f"{name}.{'ptx' if is_cuda(workload) else 'gab'}"
+
+
+def is_cuda(workload: Workload) -> bool:
+    return workload.source.suffix == ".cu"
+
+
+def find_nvcc() -> Path:
+    return Path(shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc").resolve()
+
+
+@cache
+def get_compiler_input(source: Path, folder: Path) -> Path:
+    """Gives MLIR as it is, and CUDA or OpenCL C as the LLVM IR that clang makes of it."""
+    if source.suffix == ".mlir":
+        return source
+    flags = ["--target=spirv64", "-cl-std=CL2.0"]
+    if source.suffix == ".cu":
+        flags = ["--cuda-device-only", "--cuda-gpu-arch=sm_70", "-Wno-unknown-cuda-version"]
+        flags.append(f"--cuda-path={find_nvcc().parents[1]}")
+    output = folder / f"{source.stem}.bc"
+    call(Path("clang-22"), *flags, "-O3", "-emit-llvm", "-c", source, "-o", output)
+    return output
+
+
+def time_own_launch(module: Path, workload: Workload, problem: Problem, repeats: int) -> Timing:
+    milliseconds, outputs = time_kernel(module, workload.kernel, problem, problem.expected, repeats)
+    return Timing(milliseconds, outputs, workload.kernel)
 
 
 def time_bundle(bundle: Path, device: str, problem: Problem, repeats: int) -> Timing:
@@ -35,6 +65,8 @@ def time_bundle(bundle: Path, device: str, problem: Problem, repeats: int) -> Ti
 
 
 def time_peer(name: str, workload: Workload, problem: Problem, folder: Path) -> Timing:
+    if name == NVCC:
+        return time_own_launch(folder / "programs.cubin", workload, problem, workload.repeats)
     arrays = [np.asarray(argument) for argument in problem.arguments]
     # These take up to half a second a run, and vary little.
     repeats = 3 if name in (PLAIN_LOOP, DETERMINISTIC) else workload.repeats
@@ -45,7 +77,9 @@ def time_peer(name: str, workload: Workload, problem: Problem, folder: Path) -> 
     return time_cuda(folder / "peers.so", f"{name}/{workload.kernel}", arrays, repeats)
 
 
-def build_cuda_peers(folder: Path, nvcc: Path, architecture: str) -> None:
+def build_cuda_peers(folder: Path, architecture: str) -> None:
+    nvcc, programs = find_nvcc(), ROOT / "bench" / "kernels" / "programs.cu"
+    call(nvcc, "-O3", f"-arch={architecture}", "-cubin", programs, "-o", folder / "programs.cubin")
     source, library = ROOT / "bench" / "peers.cu", folder / "peers.so"
     if library.exists() and library.stat().st_mtime > source.stat().st_mtime:
         return

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from contestants import Timing, bundle_path, time_bundle, time_peer
+from contestants import Timing, bundle_path, is_cuda, time_bundle, time_own_launch, time_peer
 from launch import Problem, write_arguments
-from workloads import UNOPTIMISED, Workload
+from workloads import MLIR, UNOPTIMISED, Workload, get_mlir_twin
 
 Row = dict[str, Any]
 OURS = "ours"
@@ -53,7 +53,14 @@ def measure_workload(
                 if name in compiled:
                     where, level = compiled[name]
                     bundle = bundle_path(folder, where, workload, level)
-                    timing = time_bundle(bundle, where, saved, workload.repeats)
+                    if is_cuda(workload):
+                        timing = time_own_launch(bundle, workload, problem, workload.repeats)
+                    else:
+                        timing = time_bundle(bundle, where, saved, workload.repeats)
+                elif name == MLIR:
+                    bundle = bundle_path(folder, device, get_mlir_twin(workload), "-O2")
+                    sized = replace(saved, arguments=saved.arguments[:-1])
+                    timing = time_bundle(bundle, device, sized, workload.repeats)
                 else:
                     timing = time_peer(name, workload, problem, folder)
                 if name not in compiled and workload.group == "reproducible":

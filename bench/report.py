@@ -10,6 +10,8 @@ from workloads import UNOPTIMISED
 
 TITLES = {
     "contended": "Contended kernels",
+    "own launch": "CUDA kernels under their own launch",
+    "OpenCL": "OpenCL C kernels",
     "uncontended": "No contention, or little work",
     "examples": "Whole kernels",
     "reproducible": "Reproducible sums",

@@ -8,7 +8,6 @@ import argparse
 import json
 import os
 import re
-import shutil
 import sys
 from pathlib import Path
 
@@ -16,7 +15,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "examples"))
 
 import workloads
 from compile_time import measure_compiler
-from contestants import build_cuda_peers, bundle_path
+from contestants import build_cuda_peers, bundle_path, get_compiler_input, is_cuda
 from launch import ROOT, ToolError, call
 from measure import Row, measure
 from report import write_report
@@ -55,6 +54,16 @@ def select(options: argparse.Namespace, is_gpu: bool) -> list[workloads.Workload
     return chosen or sys.exit(f"error: no workload matches '{options.filter}'")
 
 
+def select_for_target(options: argparse.Namespace, device: str) -> list[workloads.Workload]:
+    """The workloads whose source the device's API takes, on a GPU or on a CPU."""
+    every = workloads.for_gpu()
+    if device.startswith("level-zero"):
+        opencl = list(workloads.opencl(0))
+        every += [*opencl, *map(workloads.get_mlir_twin, opencl)]
+    chosen = [workload for workload in every if re.search(options.filter, workload.id)]
+    return [workload for workload in chosen if device.startswith("cuda") or not is_cuda(workload)]
+
+
 def targets_of_this_machine(options: argparse.Namespace) -> dict[str, str]:
     device, name, _ = choose_device(options.device)
     devices = [device, "vulkan"] if has_vulkan_twin(device, name) else [device]
@@ -65,13 +74,15 @@ def prepare(options: argparse.Namespace) -> bool:
     """Compiles the bundles and the CUDA peers into the folder."""
     targets = dict(pair.split("=", 1) for pair in options.target)
     targets = targets or targets_of_this_machine(options)
+    options.folder.mkdir(parents=True, exist_ok=True)
     bundles = {}
-    for workload in select(options, is_gpu=True):
-        for device, target in targets.items():
+    for device, target in targets.items():
+        for workload in select_for_target(options, device):
             for level in ("-O2", "-O0"):
                 path = bundle_path(options.folder, device, workload, level)
-                flags = ["--target", target, "--kernel", workload.kernel, level, *workload.flags]
-                bundles[path] = [str(workload.source), *flags]
+                source = get_compiler_input(workload.source, options.folder)
+                part = ["--emit", "ptx"] if is_cuda(workload) else ["--kernel", workload.kernel]
+                bundles[path] = [str(source), "--target", target, *part, level, *workload.flags]
     failures = 0
     for path, arguments in bundles.items():
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -84,8 +95,7 @@ def prepare(options: argparse.Namespace) -> bool:
     print(f"Compiled {len(bundles) - failures} of {len(bundles)} bundles into {options.folder}")
 
     if cuda := next((target for d, target in targets.items() if d.startswith("cuda")), None):
-        nvcc = Path(shutil.which("nvcc") or "/usr/local/cuda/bin/nvcc")
-        build_cuda_peers(options.folder, nvcc, cuda if cuda.startswith("sm_") else "native")
+        build_cuda_peers(options.folder, cuda if cuda.startswith("sm_") else "native")
     return failures == 0
 
 
@@ -102,7 +112,9 @@ def run_measure(options: argparse.Namespace) -> bool:
     device, name, is_gpu = choose_device(options.device)
     chosen = select(options, is_gpu)
     if is_gpu and not device.startswith("cuda"):
-        chosen = [workloads.without_cuda_peers(workload) for workload in chosen]
+        chosen = [workloads.without_cuda_peers(w) for w in chosen if not is_cuda(w)]
+    if not device.startswith("level-zero"):
+        chosen = [workload for workload in chosen if workload.source.suffix != ".cl"]
     with_vulkan = (options.folder / "vulkan").is_dir() and has_vulkan_twin(device, name)
     title = f"{name}, through {device.partition(':')[0]}"
     print(f"{title}{' and vulkan' * with_vulkan}. Times in ms; Nx is the peer's over ours.")

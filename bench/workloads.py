@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import problems
+import programs
 from launch import ROOT, Argument, Array, Problem
 from numpy.typing import DTypeLike
 from problems import one_thread_each, small_integers, sum_by_key, uniform_keys
@@ -23,6 +24,8 @@ PLAIN_LOOP = "atomicCAS"
 CUB = "CUB"
 INDEX_ADD = "index_add_"
 DETERMINISTIC = "deterministic index_add_"
+NVCC = "nvcc"
+MLIR = "the same in MLIR"
 
 
 @dataclass(frozen=True)
@@ -221,10 +224,42 @@ def one_by_one(count: int) -> Iterator[Workload]:
         yield replace(workload, flags=(), repeats=7)
 
 
+def own_launch(count: int) -> Iterator[Workload]:
+    """CUDA source, through clang to PTX, which a plain host launches."""
+    for name, kernel, make, goal in (
+        ("group by", "groupby", partial(programs.groupby, count), 200),
+        ("PageRank", "pagerank", partial(programs.pagerank, count, 2**20), 7),
+        ("dot product", "dot", partial(programs.dot, count), 250),
+        ("Monte Carlo tallies", "transport", partial(programs.transport, count // 16), 20),
+        ("joint histogram", "joint", partial(programs.joint, int(count**0.5)), 2),
+        ("256 column sums", "columns", partial(programs.columns, count, 256), 2),
+        ("1,024 column sums", "wide_columns", partial(programs.columns, 4 * count, 1024), 2),
+        ("staged histogram", "staged", partial(programs.counts, count, 256, 1056), 0.97),
+        ("uniform degrees", "degrees", partial(programs.counts, count, 2**20), 0.97),
+    ):
+        flags = (*RELAXED, "--assume-disjoint")
+        source = KERNELS / "programs.cu"
+        yield Workload("own launch", name, source, kernel, make, (Rival(NVCC, goal),), flags, 11)
+
+
+def opencl(count: int) -> Iterator[Workload]:
+    for name, kernel, make in (
+        ("histogram", "histogram", partial(programs.counts, count, 256, size="i64")),
+        ("loop of adds to one cell", "repeat", partial(programs.repeat, count)),
+    ):
+        yield Workload("OpenCL", name, KERNELS / "opencl.cl", kernel, make, (Rival(MLIR, 0.5),))
+
+
+def get_mlir_twin(workload: Workload) -> Workload:
+    """Its kernel takes the same arguments, but for the last, which is a memref's size."""
+    return replace(workload, source=KERNELS / f"{workload.kernel}.mlir")
+
+
 def for_gpu() -> list[Workload]:
     beyond = naive("scale", "2^32 + 1,000 elements", "far", partial(far, 2**32 + 1000))
     return [
         *contended(2**26, 512),
+        *own_launch(2**24),
         *uncontended(2**26),
         *whole_kernels(2**24),
         *reproducible(2**26),
@@ -244,7 +279,7 @@ def for_cpu() -> list[Workload]:
 
     groups = [contended(2**22, 128), uncontended(2**22), whole_kernels(2**20), sweep(2**20)]
     compared = [against_unoptimised(workload) for group in groups for workload in group]
-    return [*compared, *one_by_one(10**7)]
+    return [*compared, *opencl(2**22), *one_by_one(10**7)]
 
 
 def without_cuda_peers(workload: Workload) -> Workload:

@@ -1,11 +1,10 @@
 gpuatomic_add_mlir_library(GPUAtomicAnalysis
-  Accumulation.cpp
   Combining.cpp
   Fences.cpp
-  LoopUpdates.cpp
   Memory.cpp
   Spaces.cpp
   Strategy.cpp
+  Summarize.cpp
   TargetLookup.cpp
-  Variation.cpp
-  LINK GPUAtomicIR)
+  Uniformity.cpp
+  LINK GPUAtomicIR GPUAtomicPlanner)

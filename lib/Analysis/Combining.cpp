@@ -2,9 +2,7 @@
 
 #include "Analysis/Combining.h"
 
-#include "Analysis/Variation.h"
-#include "Target/Traits.h"
-#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/IR/Builders.h"
 
 using namespace mlir;
 using namespace gpuatomic;
@@ -40,6 +38,14 @@ std::optional<Kind> gpuatomic::getCombiningKind(Kind kind) {
   }
 }
 
+Type gpuatomic::getPartialType(Type cellType) {
+  if (getStorageBits(cellType) >= 32)
+    return cellType;
+  Builder builder(cellType.getContext());
+  return cellType.isInteger() ? Type(builder.getI32Type())
+                              : builder.getF32Type();
+}
+
 StringRef gpuatomic::getCombiningObstacle(ModifyOp op, const Target &target) {
   std::optional<Kind> kind = getCombiningKind(op.getKind());
   if (!kind)
@@ -63,41 +69,41 @@ StringRef gpuatomic::getCombiningObstacle(ModifyOp op, const Target &target) {
   return "";
 }
 
-StringRef gpuatomic::getDeferringObstacle(ModifyOp op, const Target &target) {
-  StringRef obstacle = getCombiningObstacle(op, target);
-  return obstacle.empty() && !op.use_empty() ? "the old value is used"
-                                             : obstacle;
+unsigned gpuatomic::getPackingWidth(ModifyOp op, const Target &target) {
+  if (!op.use_empty() || op.getOrder() != Order::Relaxed ||
+      op.getView() != View::Element)
+    return 1;
+  Request request = Request::of(op);
+  request.kind = getCombiningKind(request.kind).value_or(request.kind);
+  return getWidestAdd(request, target);
 }
 
-bool gpuatomic::canAggregate(ModifyOp op, const Target &target,
-                             const Fences &fences) {
-  if (op->hasAttr(spreadAttrName))
-    return false;
-  const SubgroupFeatures &subgroup = target.subgroup;
-  if (!subgroup.vote || !subgroup.ballot || !subgroup.shuffle ||
-      subgroup.maxSize < 2 || subgroup.maxSize > 64)
-    return false;
-  auto kernel = op->getParentOfType<gpu::GPUFuncOp>();
-  if (kernel && kernel.getKnownBlockSize() == ArrayRef<int32_t>{1, 1, 1})
-    return false;
-  // An OpenCL CPU runtime's shuffles cost more than the atomics that they might
-  // save, unless the indices are known to be the same.
-  Invariance acrossWorkgroup = Invariance::acrossWorkgroup();
-  if (isOpenCLOnCPU(target) && !llvm::all_of(op.getIndices(), [&](Value index) {
-        return acrossWorkgroup.holdsFor(index);
-      }))
-    return false;
-  // Handing out old values needs the lanes to meet again after the atomic. In a
-  // loop an NVIDIA warp may split, and its parts may join lanes that hold other
-  // masks. The assembler takes `activemask` as uniform, and then does not wait.
-  if (!op.use_empty() &&
-      (!lanesMeetAgain(target) ||
-       chooseStrategy(Request::of(op), target).method > Method::MaskedWord))
-    return false;
-  // A fence synchronises through its own thread's atomics only.
-  if (fences.mayRunWith(op))
-    return false;
-  return getCombiningObstacle(op, target).empty() &&
-         getSpaces(AccessOp(op)) != Space::Private &&
-         !Progression().isContiguous(op);
+UpdateTraits gpuatomic::getUpdateTraits(ModifyOp op, const Target &target) {
+  Request request = Request::of(op);
+  Strategy own = chooseStrategy(request, target);
+  UpdateTraits traits;
+  traits.combiningObstacle = getCombiningObstacle(op, target);
+  traits.isResultUsed = request.resultUsed;
+  traits.isFinal = op->hasAttr(spreadAttrName);
+  traits.adds = op.getKind() == Kind::AddI || op.getKind() == Kind::AddF;
+  traits.cellBytes = getStorageBits(op.getType()) / 8;
+  traits.isOneInstruction = own.method <= Method::MaskedWord;
+  traits.retries = own.retries();
+  traits.packingWidth = getPackingWidth(op, target);
+  if (!traits.combiningObstacle.empty())
+    return traits;
+
+  request.kind = *getCombiningKind(op.getKind());
+  request.type = getPartialType(op.getType());
+  request.spaces = Space::Workgroup;
+  request.scope = Scope::Workgroup;
+  Strategy gathered = chooseStrategy(request, target);
+  traits.family = {static_cast<unsigned>(request.kind),
+                   op.getType().getAsOpaquePointer()};
+  traits.isIntegerSum = request.kind == Kind::AddI;
+  traits.partialBytes = getStorageBits(request.type) / 8;
+  if (gathered.isSupported())
+    traits.inWorkgroup =
+        gathered.retries() ? Support::DriverLoop : Support::Native;
+  return traits;
 }

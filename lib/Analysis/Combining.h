@@ -1,20 +1,14 @@
 //===- Combining.h - When operands may be merged ----------------*- C++ -*-===//
-//
-// An obstacle is a clause that says what stands in the way, and is empty if
-// nothing does.
-//
-//===----------------------------------------------------------------------===//
 
 #ifndef GPUATOMIC_LIB_ANALYSIS_COMBINING_H
 #define GPUATOMIC_LIB_ANALYSIS_COMBINING_H
 
-#include "Analysis/Fences.h"
+#include "Planner/Summary.h"
 #include "gpuatomic/Analysis/Strategy.h"
 
 namespace gpuatomic {
 
-/// On a modify: a subgroup is not to share it, as where its threads seldom have
-/// one address.
+/// A hint on a modify: the optimiser made it, and can gain no more from it.
 inline constexpr llvm::StringLiteral spreadAttrName = "gpuatomic.spread";
 
 /// Tells whether `op` is marked `reproducible` and its result would otherwise
@@ -25,14 +19,16 @@ bool needsExactSum(mlir::Operation *op);
 /// Gives nothing for a kind whose operands cannot be merged.
 std::optional<Kind> getCombiningKind(Kind kind);
 
+/// The type in which operands are merged. It has at least 32 bits.
+mlir::Type getPartialType(mlir::Type cellType);
+
 /// Why the op's operand may not be merged with others ahead of memory.
 llvm::StringRef getCombiningObstacle(ModifyOp op, const Target &target);
 
-/// Why the op may not be merged with others and also carried out later.
-llvm::StringRef getDeferringObstacle(ModifyOp op, const Target &target);
+/// How many adjacent updates by `op` one instruction can do, or 1.
+unsigned getPackingWidth(ModifyOp op, const Target &target);
 
-/// Tells whether the subgroup's threads can share `op`, and may gain by it.
-bool canAggregate(ModifyOp op, const Target &target, const Fences &fences);
+UpdateTraits getUpdateTraits(ModifyOp op, const Target &target);
 
 } // namespace gpuatomic
 

@@ -3,21 +3,47 @@
 #include "Analysis/Fences.h"
 
 #include "gpuatomic/IR/Ops.h"
-#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
 using namespace gpuatomic;
 
+static FunctionOpInterface getDefinedCallee(CallOpInterface call,
+                                            SymbolTableCollection *symbols) {
+  auto callee = dyn_cast_or_null<FunctionOpInterface>(
+      call.resolveCallableInTable(symbols));
+  return callee && !callee.isExternal() ? callee : nullptr;
+}
+
+std::optional<BuiltIn> gpuatomic::getBuiltIn(Operation *op) {
+  if (auto assembly = dyn_cast<LLVM::InlineAsmOp>(op))
+    return classifyAssembly(assembly.getAsmString(),
+                            assembly.getHasSideEffects());
+  if (auto intrinsic = dyn_cast<LLVM::CallIntrinsicOp>(op)) {
+    BuiltIn found = findBuiltIn(intrinsic.getIntrin());
+    return found.kind == BuiltIn::Kind::Unknown ? BuiltIn{BuiltIn::Kind::Opaque}
+                                                : found;
+  }
+  if (auto call = dyn_cast<CallOpInterface>(op)) {
+    if (getDefinedCallee(call, nullptr))
+      return std::nullopt;
+    auto name = dyn_cast<SymbolRefAttr>(call.getCallableForCallee());
+    return name ? findBuiltIn(name.getLeafReference()) : BuiltIn();
+  }
+  // By their names, since the vendors' headers take long to compile.
+  if (op->getName().getDialectNamespace() != "nvvm")
+    return std::nullopt;
+  if (auto text = op->getAttrOfType<StringAttr>("ptxCode"))
+    return classifyAssembly(text, /*isVolatile=*/true);
+  return findBuiltIn(op->getName().getStringRef());
+}
+
 bool gpuatomic::isFence(Operation *op) {
   if (auto fence = dyn_cast<FenceOp>(op))
     return fence.getOrder() != Order::Relaxed;
-  if (auto assembly = dyn_cast<LLVM::InlineAsmOp>(op))
-    return assembly.getAsmString().contains("fence") ||
-           assembly.getAsmString().contains("membar");
-  // By its name, since the dialect's header takes long to compile.
-  return isa<LLVM::FenceOp>(op) ||
-         op->getName().getStringRef() == "nvvm.memory.barrier";
+  std::optional<BuiltIn> builtIn = getBuiltIn(op);
+  return isa<LLVM::FenceOp>(op) || (builtIn && builtIn->mayFence());
 }
 
 static Operation *getFunction(Operation *op) {
@@ -25,19 +51,19 @@ static Operation *getFunction(Operation *op) {
 }
 
 Fences::Fences(Operation *root, function_ref<bool(Operation *)> counts) {
+  SymbolTableCollection symbols;
   root->walk([&](Operation *op) {
-    if (counts(op))
-      fencing.insert(getFunction(op));
-    else if (isa<CallOpInterface>(op))
-      calling.insert(getFunction(op));
+    auto call = dyn_cast<CallOpInterface>(op);
+    if (Operation *callee = call ? getDefinedCallee(call, &symbols) : nullptr)
+      reach.addCall(getFunction(op), callee);
+    else if (counts(op))
+      reach.addFence(getFunction(op));
   });
+  reach.propagate();
 }
 
 bool Fences::mayRunWith(Operation *op) const {
   Operation *function = getFunction(op);
-  bool standsAlone =
-      function && !calling.contains(function) &&
-      (function->hasAttr(gpu::GPUDialect::getKernelFuncAttrName()) ||
-       function->hasAttr(unfencedAttrName));
-  return standsAlone ? fencing.contains(function) : !fencing.empty();
+  return (function && function->hasAttr(fencedAttrName)) ||
+         reach.mayRunFence(function);
 }

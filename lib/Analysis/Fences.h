@@ -3,22 +3,27 @@
 #ifndef GPUATOMIC_LIB_ANALYSIS_FENCES_H
 #define GPUATOMIC_LIB_ANALYSIS_FENCES_H
 
+#include "Planner/FenceReach.h"
+#include "Target/Backend.h"
 #include "mlir/IR/Operation.h"
 
 namespace gpuatomic {
 
+/// What an op of a vendor's dialect, inline assembly or a call of a function
+/// with no body does. Gives nothing for any other op.
+std::optional<BuiltIn> getBuiltIn(mlir::Operation *op);
+
 /// Tells whether `op` is a fence that orders something, in any of the dialects
-/// that a kernel can have.
+/// that a kernel can have, or calls what may hold one.
 bool isFence(mlir::Operation *op);
 
-/// On a function: no fence outside it concerns its atomics.
-inline constexpr llvm::StringLiteral unfencedAttrName = "gpuatomic.unfenced";
+/// On a function: its threads may run a fence that is not in this IR.
+inline constexpr llvm::StringLiteral fencedAttrName = "gpuatomic.fenced";
 
-/// A relaxed atomic synchronises too if its thread runs a fence before or after
-/// it. This finds the functions in which that can happen.
+/// Applies `FenceReach` to MLIR.
 class Fences {
 public:
-  /// Looks at what is under `root`, and assumes no fence elsewhere.
+  /// Looks at what is under `root`, and assumes no caller elsewhere.
   explicit Fences(mlir::Operation *root,
                   llvm::function_ref<bool(mlir::Operation *)> counts = isFence);
 
@@ -26,8 +31,7 @@ public:
   bool mayRunWith(mlir::Operation *op) const;
 
 private:
-  /// The functions that hold a fence, and those that hold a call.
-  llvm::DenseSet<mlir::Operation *> fencing, calling;
+  FenceReach reach;
 };
 
 } // namespace gpuatomic

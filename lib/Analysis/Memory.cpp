@@ -2,12 +2,62 @@
 
 #include "Analysis/Memory.h"
 
-#include "gpuatomic/Analysis/Spaces.h"
+#include "Bundle/Shorthand.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace gpuatomic;
+
+Memories gpuatomic::getMemories(SpaceSet spaces) {
+  return {spaces.contains(Space::Global), spaces.contains(Space::Workgroup),
+          spaces.contains(Space::Private)};
+}
+
+/// True for an alloca or an attribution.
+static bool isDeclaredLocally(Value origin) {
+  auto argument = dyn_cast<BlockArgument>(origin);
+  if (!argument)
+    return isa<memref::AllocaOp, LLVM::AllocaOp>(origin.getDefiningOp());
+  return argument.getOwner()->isEntryBlock() &&
+         isa<gpu::GPUFuncOp>(argument.getOwner()->getParentOp()) &&
+         argument.getArgNumber() >=
+             cast<gpu::GPUFuncOp>(argument.getOwner()->getParentOp())
+                 .getNumArguments();
+}
+
+static Origin describeOrigin(Value value) {
+  Origin origin;
+  origin.object = value.getAsOpaquePointer();
+  auto argument = dyn_cast<BlockArgument>(value);
+  Operation *op = value.getDefiningOp();
+  if (isKernelArgument(value)) {
+    auto kernel = cast<gpu::GPUFuncOp>(argument.getOwner()->getParentOp());
+    origin.kind = Origin::Kind::Argument;
+    origin.parameter = argument.getArgNumber();
+    origin.isRestrict = !!kernel.getArgAttr(
+        argument.getArgNumber(), LLVM::LLVMDialect::getNoAliasAttrName());
+  } else if (auto global = dyn_cast_or_null<memref::GetGlobalOp>(op)) {
+    origin.kind = Origin::Kind::Variable;
+    origin.object = global.getNameAttr().getAsOpaquePointer();
+  } else if (isDeclaredLocally(value)) {
+    origin.kind = Origin::Kind::Local;
+  }
+  return origin;
+}
+
+Footprint gpuatomic::getFootprint(Value base) {
+  Footprint footprint;
+  for (Value origin : getOrigins(base))
+    footprint.origins.push_back(describeOrigin(origin));
+  footprint.memories = getMemories(getSpaces(base));
+  return footprint;
+}
+
+bool gpuatomic::mayOverlap(Value a, Value b) {
+  return mayOverlap(getFootprint(a), getFootprint(b),
+                    /*argumentsAreDisjoint=*/false);
+}
 
 std::optional<SmallVector<Value, 2>>
 gpuatomic::getAccessedBases(Operation *op) {
@@ -30,13 +80,6 @@ gpuatomic::getAccessedBases(Operation *op) {
   return bases;
 }
 
-bool gpuatomic::mayWait(Operation *op) {
-  if (isa<LoadOp>(op))
-    return getSpaces(cast<AccessOp>(op)) != Space::Private;
-  return isa<AccessOp>(op) && !op->use_empty() &&
-         op->getParentOfType<scf::WhileOp>();
-}
-
 SmallVector<OpOperand *> gpuatomic::getMemoryUses(Value buffer) {
   SmallVector<OpOperand *> uses;
   SmallVector<Value> views = {buffer};
@@ -53,6 +96,20 @@ SmallVector<OpOperand *> gpuatomic::getMemoryUses(Value buffer) {
     }
   }
   return uses;
+}
+
+Expr gpuatomic::getSpan(BlockArgument buffer) {
+  using namespace launch;
+  auto type = cast<MemRefType>(buffer.getType());
+  uint64_t index = buffer.getArgNumber();
+  Expr cells = fact(Expr::Op::Cells, index);
+  if (type.getLayout().isIdentity())
+    return cells;
+  Expr last = minimum(cells, 1);
+  for (int64_t i = 0; i < type.getRank(); ++i)
+    last = last + (apply(Expr::Op::Size, index, i) - 1) *
+                      apply(Expr::Op::Stride, index, i);
+  return last * minimum(cells, 1);
 }
 
 static bool isWorkgroupAllocation(Operation *op) {

@@ -2,6 +2,7 @@
 
 #include "gpuatomic/Analysis/Spaces.h"
 
+#include "Planner/Origin.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -77,16 +78,9 @@ static Values getSources(Value value) {
 
 /// Walks back from `base`, up to the origins or to where `isEnd` holds.
 static Values trace(Value base, function_ref<bool(Value)> isEnd) {
-  Values ends;
-  llvm::SmallSetVector<Value, 8> seen;
-  seen.insert(base);
-  for (size_t next = 0; next < seen.size(); ++next) {
-    Value value = seen[next];
-    Values sources = isEnd(value) ? Values() : getSources(value);
-    if (sources.empty())
-      ends.push_back(value);
-    seen.insert_range(sources);
-  }
+  Values ends = traceBack(base, [&](Value value) {
+    return isEnd(value) ? Values() : getSources(value);
+  });
   // Lifting control flow leaves poison, on paths that never use it.
   auto isPoison = [](Value end) { return !!end.getDefiningOp<ub::PoisonOp>(); };
   if (!llvm::all_of(ends, isPoison))
@@ -123,31 +117,6 @@ static bool isLocal(Value origin) {
   return isStackAllocation(origin) ||
          (getOwner(origin) && cast<BlockArgument>(origin).getArgNumber() >=
                                   getOwner(origin).getNumArguments());
-}
-
-static bool areDistinct(Value a, Value b) {
-  if (a == b)
-    return false;
-  auto isKnown = [](Value origin) {
-    return isLocal(origin) || isKernelArgument(origin) ||
-           origin.getDefiningOp<memref::GetGlobalOp>();
-  };
-  auto isAlone = [](Value origin) {
-    return isLocal(origin) || (isKernelArgument(origin) &&
-                               getOwner(origin).getArgAttr(
-                                   cast<BlockArgument>(origin).getArgNumber(),
-                                   LLVM::LLVMDialect::getNoAliasAttrName()));
-  };
-  return isKnown(a) && isKnown(b) && (isAlone(a) || isAlone(b));
-}
-
-bool gpuatomic::mayOverlap(Value a, Value b) {
-  Values others = getOrigins(b);
-  for (Value origin : getOrigins(a))
-    for (Value other : others)
-      if (!areDistinct(origin, other))
-        return true;
-  return false;
 }
 
 static std::optional<Space> getKnownSpace(Value value) {

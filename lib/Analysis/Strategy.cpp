@@ -2,7 +2,7 @@
 
 #include "gpuatomic/Analysis/Strategy.h"
 
-#include "Target/Traits.h"
+#include "Target/Backend.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -185,8 +185,8 @@ Strategy Chooser::chooseBySpace() const {
     global = workgroup;
 
   bool mustTest =
-      !target.hasGenericPointers ||
-      (request.spaces.contains(Space::Private) && !hasPrivateAtomics(target));
+      !target.hasGenericPointers || (request.spaces.contains(Space::Private) &&
+                                     !getMemoryModel(target).hasPrivateAtomics);
   bool differ = global.expansion != workgroup.expansion;
   Strategy worse = global.method >= workgroup.method ? global : workgroup;
   if (worse.isSupported() && (mustTest || differ))
@@ -282,7 +282,7 @@ Strategy Chooser::chooseForFloat() const {
 
 Strategy Chooser::chooseForInteger() const {
   if (request.access == Access::Store && request.spaces == Space::Workgroup &&
-      !hasAtomicWorkgroupStores(target))
+      target.version < getMemoryModel(target).atomicWorkgroupStoresSince)
     return via(Expansion::StoreByExchange, [](Request &next) {
       next.access = Access::Modify;
       next.kind = Kind::Assign;
@@ -313,7 +313,8 @@ Strategy Chooser::chooseForInteger() const {
 
 Strategy Chooser::chooseForSubword() const {
   bool isLoad = request.access == Access::Load;
-  if (hasSubwordMoves(target) && (isLoad || request.access == Access::Store))
+  if (getMemoryModel(target).hasSubwordMoves &&
+      (isLoad || request.access == Access::Store))
     return native();
   Instruction exchange =
       getInstruction(InstructionKind::CompareExchange, Scalar::I16);

@@ -29,6 +29,12 @@ inline std::array<Expr, 3> extent(Expr::Op op) {
   return {fact(op, 0), fact(op, 1), fact(op, 2)};
 }
 
+/// The user's threads along one dimension, and in all.
+inline Expr threads(unsigned dimension) {
+  return fact(Expr::Op::Grid, dimension) * fact(Expr::Op::Block, dimension);
+}
+inline Expr threads() { return threads(0) * threads(1) * threads(2); }
+
 } // namespace gpuatomic::launch
 
 #endif // GPUATOMIC_LIB_BUNDLE_SHORTHAND_H

@@ -2,17 +2,34 @@ gpuatomic_add_mlir_library(GPUAtomicCompiler
   CompileMLIR.cpp
   Compiler.cpp
   ExportSPIR.cpp
+  LLVM/ApplyPlan.cpp
   LLVM/Atomics.cpp
   LLVM/CompileLLVM.cpp
+  LLVM/Driver.cpp
   LLVM/Externals.cpp
+  LLVM/IR/Body.cpp
+  LLVM/IR/BuiltIns.cpp
+  LLVM/IR/Calls.cpp
+  LLVM/IR/Divergence.cpp
+  LLVM/IR/Flatten.cpp
+  LLVM/IR/Origins.cpp
+  LLVM/IR/Parameters.cpp
+  LLVM/IR/Site.cpp
+  LLVM/IR/Splice.cpp
+  LLVM/IR/Summarize.cpp
+  LLVM/IR/Uniformity.cpp
+  LLVM/IR/Unrolling.cpp
+  LLVM/IR/Words.cpp
+  LLVM/IR/Workarounds.cpp
   LLVM/Input.cpp
   LLVM/Kernels.cpp
   LLVM/NarrowFloats.cpp
+  LLVM/Raise.cpp
+  LLVM/RaisedFunction.cpp
   LLVM/SPIRV.cpp
   LLVM/Signatures.cpp
+  LLVM/SiteIndex.cpp
   LLVM/Stubs.cpp
-  LLVM/Words.cpp
-  LLVM/Workarounds.cpp
   Libdevice.cpp
   MLIRInput.cpp
   NVPTX.cpp

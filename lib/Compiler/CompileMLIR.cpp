@@ -1,4 +1,4 @@
-//===- CompileMLIR.cpp - The road from MLIR kernels -----------------------===//
+//===- CompileMLIR.cpp - The path from MLIR kernels -----------------------===//
 
 #include "Compiler/CompileMLIR.h"
 #include "Compiler/Recovery.h"

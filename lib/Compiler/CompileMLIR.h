@@ -1,4 +1,4 @@
-//===- CompileMLIR.h - The road from MLIR kernels ---------------*- C++ -*-===//
+//===- CompileMLIR.h - The path from MLIR kernels ---------------*- C++ -*-===//
 
 #ifndef GPUATOMIC_LIB_COMPILER_COMPILEMLIR_H
 #define GPUATOMIC_LIB_COMPILER_COMPILEMLIR_H

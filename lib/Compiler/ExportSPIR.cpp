@@ -2,7 +2,8 @@
 
 #include "Compiler/ExportSPIR.h"
 
-#include "Compiler/LLVM/Workarounds.h"
+#include "Compiler/LLVM/IR/Workarounds.h"
+#include "Target/Backend.h"
 #include "gpuatomic/Conversion/Passes.h"
 #include "gpuatomic/IR/Types.h"
 #include "gpuatomic/Transforms/Passes.h"
@@ -20,7 +21,7 @@
 using namespace mlir;
 using namespace gpuatomic;
 
-void gpuatomic::buildSPIRPipeline(OpPassManager &pm) {
+static void buildSPIRPipeline(OpPassManager &pm) {
   pm.addPass(createEmulateNarrowFloatsPass());
   pm.addPass(createCSEPass());
   OpPassManager &functions = pm.nest<gpu::GPUModuleOp>();
@@ -29,25 +30,37 @@ void gpuatomic::buildSPIRPipeline(OpPassManager &pm) {
   functions.addPass(createReconcileUnrealizedCastsPass());
 }
 
+unsigned gpuatomic::getAddressSpace(Space space, const Target &target) {
+  const AddressSpaces &spaces = getBackend(target).addressSpaces;
+  switch (space) {
+  case Space::Global:
+    return spaces.global;
+  case Space::Workgroup:
+    return spaces.workgroup;
+  case Space::Private:
+    return spaces.threadPrivate;
+  case Space::Generic:
+    return spaces.generic;
+  }
+  llvm_unreachable("unknown space");
+}
+
 /// The dialect numbers address spaces as NVPTX does.
-static void renumberSpaces(gpu::GPUModuleOp kernels) {
-  constexpr unsigned spirPrivate = 0, spirGeneric = 4;
+static void renumberSpaces(gpu::GPUModuleOp kernels, const Target &target) {
   AttrTypeReplacer replacer;
-  replacer.addReplacement([](LLVM::LLVMPointerType type) -> Type {
+  replacer.addReplacement([&](LLVM::LLVMPointerType type) -> Type {
     std::optional<Space> space = getDeclaredSpace(type);
-    if (space != Space::Private && space != Space::Generic)
-      return type;
-    return LLVM::LLVMPointerType::get(
-        type.getContext(), space == Space::Private ? spirPrivate : spirGeneric);
+    return space ? LLVM::LLVMPointerType::get(type.getContext(),
+                                              getAddressSpace(*space, target))
+                 : type;
   });
   replacer.recursivelyReplaceElementsIn(kernels, /*replaceAttrs=*/true,
                                         /*replaceLocs=*/false,
                                         /*replaceTypes=*/true);
 }
 
-/// Makes each `gpu.func` a `func.func`, and gives the names of the kernels.
-static llvm::StringSet<> demoteKernels(gpu::GPUModuleOp kernels) {
-  llvm::StringSet<> names;
+/// Makes each `gpu.func` a `func.func`.
+static void demoteKernels(gpu::GPUModuleOp kernels) {
   kernels.getContext()->loadDialect<func::FuncDialect>();
   IRRewriter rewriter(kernels.getContext());
   kernels.walk([&](gpu::ReturnOp op) {
@@ -60,11 +73,19 @@ static llvm::StringSet<> demoteKernels(gpu::GPUModuleOp kernels) {
     auto to = func::FuncOp::create(rewriter, from.getLoc(), from.getName(),
                                    from.getFunctionType());
     to.getBody().takeBody(from.getBody());
-    if (from.isKernel())
-      names.insert(from.getName());
     from.erase();
   }
-  return names;
+}
+
+LogicalResult gpuatomic::lowerToSPIR(Session &session, ModuleOp module,
+                                     gpu::GPUModuleOp functions) {
+  if (failed(session.run(module, [](OpPassManager &pm) {
+        pm.addNestedPass<gpu::GPUModuleOp>(createConvertMemRefToPointersPass());
+      })))
+    return failure();
+  renumberSpaces(functions, session.target);
+  demoteKernels(functions);
+  return session.run(module, buildSPIRPipeline);
 }
 
 static void setConventions(llvm::Module &code,
@@ -89,13 +110,10 @@ FailureOr<std::string> gpuatomic::exportSPIR(Session &session, ModuleOp module,
   if (session.target.api == Api::Vulkan)
     return session.emitError() << "a Vulkan shader has no form in LLVM IR; use "
                                   "--emit spirv";
-  if (failed(session.run(module, [](OpPassManager &pm) {
-        pm.addNestedPass<gpu::GPUModuleOp>(createConvertMemRefToPointersPass());
-      })))
-    return failure();
-  renumberSpaces(kernels);
-  llvm::StringSet<> names = demoteKernels(kernels);
-  if (failed(session.run(module, buildSPIRPipeline)))
+  llvm::StringSet<> names;
+  for (auto kernel : kernels.getOps<gpu::GPUFuncOp>())
+    names.insert(kernel.getName());
+  if (failed(lowerToSPIR(session, module, kernels)))
     return failure();
 
   llvm::LLVMContext context;

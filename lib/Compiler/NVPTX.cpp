@@ -2,6 +2,7 @@
 
 #include "Compiler/NVPTX.h"
 
+#include "Compiler/LLVM/IR/Unrolling.h"
 #include "Compiler/Libdevice.h"
 #include "Support/Error.h"
 #include "llvm/IR/IRBuilder.h"
@@ -76,7 +77,7 @@ Error gpuatomic::prepareForNVPTX(Module &module, const Target &target) {
   return linkLibdevice(module);
 }
 
-static void optimize(Module &module, TargetMachine &machine) {
+static void optimize(Module &module, TargetMachine &machine, bool unrolls) {
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
   CGSCCAnalysisManager components;
@@ -91,8 +92,12 @@ static void optimize(Module &module, TargetMachine &machine) {
   builder.registerFunctionAnalyses(functions);
   builder.registerLoopAnalyses(loops);
   builder.crossRegisterProxies(loops, functions, components, modules);
-  builder.buildPerModuleDefaultPipeline(OptimizationLevel::O2)
-      .run(module, modules);
+  ModulePassManager passes =
+      builder.buildPerModuleDefaultPipeline(OptimizationLevel::O2);
+  if (unrolls)
+    passes.addPass(
+        createModuleToFunctionPassAdaptor(gpuatomic::buildUnrolling()));
+  passes.run(module, modules);
 }
 
 /// LLVM stores the low bits of a 64-bit register by naming it in a narrow `st`.
@@ -114,9 +119,10 @@ static std::string spellOutTruncations(StringRef ptx) {
   return text;
 }
 
-Expected<std::string> gpuatomic::emitPTX(Module &module, const Target &target) {
+Expected<std::string> gpuatomic::emitPTX(Module &module, const Target &target,
+                                         bool unrolls) {
   std::unique_ptr<TargetMachine> machine = createMachine(target);
-  optimize(module, *machine);
+  optimize(module, *machine, unrolls);
   SmallString<0> text;
   raw_svector_ostream stream(text);
   legacy::PassManager passes;

@@ -16,7 +16,9 @@ namespace gpuatomic {
 llvm::Error prepareForNVPTX(llvm::Module &module, const Target &target);
 
 /// Optimises a prepared module, and compiles it.
-llvm::Expected<std::string> emitPTX(llvm::Module &module, const Target &target);
+/// `unrolls` is for IR whose front end has left loops that nvcc would unroll.
+llvm::Expected<std::string> emitPTX(llvm::Module &module, const Target &target,
+                                    bool unrolls = false);
 
 } // namespace gpuatomic
 

@@ -1,4 +1,4 @@
-//===- Output.cpp - The last step of both roads ---------------------------===//
+//===- Output.cpp - The last step of both paths ---------------------------===//
 
 #include "Compiler/Output.h"
 

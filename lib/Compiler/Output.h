@@ -1,4 +1,4 @@
-//===- Output.h - The last step of both roads -------------------*- C++ -*-===//
+//===- Output.h - The last step of both paths -------------------*- C++ -*-===//
 
 #ifndef GPUATOMIC_LIB_COMPILER_OUTPUT_H
 #define GPUATOMIC_LIB_COMPILER_OUTPUT_H

@@ -22,8 +22,8 @@ void gpuatomic::buildImportPipeline(OpPassManager &pm,
   // An exact sum must be seen to be in an argument of the kernel.
   prepare.inlineAll = options.reproducible;
   pm.addPass(createPrepareKernelsPass(prepare));
-  pm.addPass(createAssumePass(
-      {options.reassociate, options.assumeRelaxed, options.reproducible}));
+  pm.addPass(createAssumePass({options.reassociate, options.assumeRelaxed,
+                               options.reproducible, options.assumeDisjoint}));
   CheckSupportPassOptions check;
   check.requireNative = options.requireNative;
   pm.addPass(createCheckSupportPass(check));
@@ -31,9 +31,7 @@ void gpuatomic::buildImportPipeline(OpPassManager &pm,
 
 void gpuatomic::buildInPlaceContentionPipeline(OpPassManager &pm) {
   pm.addPass(createCSEPass());
-  pm.addPass(createAccumulateInRegistersPass());
-  pm.addPass(createPackLoopsPass());
-  pm.addPass(createAggregateSubgroupsPass());
+  pm.addPass(createOptimizeKernelsPass());
 }
 
 void gpuatomic::buildLegalizePipeline(OpPassManager &pm,

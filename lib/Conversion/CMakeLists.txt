@@ -3,19 +3,14 @@ gpuatomic_add_mlir_library(GPUAtomicConversion
   GPUAtomicToNVVM/GPUAtomicToNVVM.cpp
   GPUAtomicToSPIRV/AtomicPatterns.cpp
   GPUAtomicToSPIRV/BoundBuffers.cpp
-  GPUAtomicToSPIRV/Detours.cpp
+  GPUAtomicToSPIRV/UpstreamWorkarounds.cpp
   GPUAtomicToSPIRV/GPUAtomicToSPIRV.cpp
   GPUAtomicToSPIRV/KernelPatterns.cpp
   GPUAtomicToSPIRV/Layout.cpp
   GPUAtomicToSPIRV/PointerPatterns.cpp
   GPUAtomicToSPIRV/PushConstants.cpp
   GPUAtomicToSPIRV/ShaderVariables.cpp
-  GPUAtomicToSPIRV/Speller.cpp
-  LLVMToGPUAtomic/Calls.cpp
-  LLVMToGPUAtomic/Origins.cpp
-  LLVMToGPUAtomic/Raise.cpp
-  LLVMToGPUAtomic/Site.cpp
-  LLVMToGPUAtomic/Splice.cpp
+  GPUAtomicToSPIRV/Lowering.cpp
   MemRefToGPUAtomic/MemRefToGPUAtomic.cpp
   MemRefToPointers/Descriptor.cpp
   MemRefToPointers/KernelABI.cpp

@@ -4,7 +4,7 @@
 
 #include "Support/Error.h"
 #include "Support/Text.h"
-#include "Target/Traits.h"
+#include "Target/Backend.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
 

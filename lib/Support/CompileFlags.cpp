@@ -19,6 +19,9 @@ CompileFlags::CompileFlags(cl::OptionCategory &category)
       assumeRelaxed("assume-relaxed", cl::cat(category),
                     cl::desc("Make every atomic relaxed: the kernel does not "
                              "synchronise through them")),
+      assumeDisjoint("assume-disjoint", cl::cat(category),
+                     cl::desc("Promise that a kernel's distinct pointer "
+                              "arguments do not overlap")),
       reproducible("reproducible", cl::cat(category),
                    cl::desc("Make float sums exact, rounded once")),
       explain("explain", cl::cat(category),
@@ -33,7 +36,8 @@ std::vector<std::string> CompileFlags::getArguments() const {
   if (level.getNumOccurrences() > 0)
     arguments.push_back(optimize() ? "-O2" : "-O0");
   for (const cl::opt<bool> *flag :
-       {&reassociate, &assumeRelaxed, &reproducible, &explain, &requireNative})
+       {&reassociate, &assumeRelaxed, &assumeDisjoint, &reproducible, &explain,
+        &requireNative})
     if (*flag)
       arguments.push_back("--" + flag->ArgStr.str());
   return arguments;

@@ -23,6 +23,7 @@ struct CompileFlags {
   llvm::cl::opt<Level> level;
   llvm::cl::opt<bool> reassociate;
   llvm::cl::opt<bool> assumeRelaxed;
+  llvm::cl::opt<bool> assumeDisjoint;
   llvm::cl::opt<bool> reproducible;
   llvm::cl::opt<bool> explain;
   llvm::cl::opt<bool> requireNative;

@@ -1,14 +1,18 @@
 gpuatomic_add_mlir_library(GPUAtomicTransforms
   Combine.cpp
-  Contention/AccumulateInRegisters.cpp
-  Contention/AggregateSubgroups.cpp
+  Contention/ApplyPlan.cpp
+  Contention/Cache.cpp
+  Contention/CellNumbers.cpp
+  Contention/Coarsening.cpp
+  Contention/Gathering.cpp
   Contention/GridLoop.cpp
-  Contention/Jam.cpp
-  Contention/PackLoops.cpp
+  Contention/OptimizeKernels.cpp
   Contention/Partial.cpp
   Contention/PlanLaunches.cpp
+  Contention/Slots.cpp
+  Contention/Subgroups.cpp
   Contention/Tables.cpp
-  Contention/VariantPlan.cpp
+  Contention/Window.cpp
   Divisions.cpp
   Emitter.cpp
   ExactSum/Candidates.cpp

@@ -129,6 +129,10 @@ Value Emitter::highestBit(Value value) {
   return sub(value.getType().getIntOrFloatBitWidth() - 1, zeros);
 }
 
+Value Emitter::countBits(Value value) {
+  return resize(create<math::CtPopOp>(value), getInt(32));
+}
+
 void Emitter::ifThen(Value condition, function_ref<void()> body) {
   auto op = create<scf::IfOp>(condition, /*withElseRegion=*/false);
   OpBuilder::InsertionGuard guard(builder);
@@ -158,12 +162,14 @@ Emitter::Values Emitter::forEach(Operand begin, Operand end, Operand step,
       type = operand.value.getType();
   Value bounds[] = {materialize(begin, type), materialize(end, type),
                     materialize(step, type)};
-  return create<scf::ForOp>(
-             bounds[0], bounds[1], bounds[2], initial,
-             [&](OpBuilder &, Location, Value counter, ValueRange state) {
-               create<scf::YieldOp>(body(counter, state));
-             })
-      .getResults();
+  // The loop is in its place before its body is built, which may look around.
+  auto loop =
+      create<scf::ForOp>(bounds[0], bounds[1], bounds[2], initial,
+                         [](OpBuilder &, Location, Value, ValueRange) {});
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointToStart(loop.getBody());
+  create<scf::YieldOp>(body(loop.getInductionVar(), loop.getRegionIterArgs()));
+  return loop.getResults();
 }
 
 void Emitter::forEach(Operand begin, Operand end, Operand step,

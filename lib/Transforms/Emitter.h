@@ -83,6 +83,8 @@ public:
   Value fromBits(Value bits, Type type);
   /// The position of the highest bit that is set, or -1, as an i32.
   Value highestBit(Value value);
+  /// How many bits are set, as an i32.
+  Value countBits(Value value);
 
   void ifThen(Value condition, llvm::function_ref<void()> body);
   /// Both branches give values of the same types.

@@ -9,8 +9,13 @@
 
 namespace gpuatomic {
 
-/// Describes the atomic ops of a prepared function, from the same analyses that
-/// the rewrites ask. The copies of an inlined op that agree count as one.
+/// Describes how an atomic op or a fence is lowered. For a modify, `contention`
+/// is what the planner says of its site.
+Explanation explainOp(mlir::Operation *op, const Target &target,
+                      llvm::StringRef contention);
+
+/// Describes the atomic ops of a prepared function, from the plans that the
+/// rewrites will follow. The copies of an inlined op that agree count as one.
 std::vector<Explanation> explain(mlir::FunctionOpInterface function,
                                  const Target &target, const Fences &fences,
                                  bool optimize, bool emitRemarks);

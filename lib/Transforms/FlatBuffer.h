@@ -22,7 +22,7 @@ public:
   Cell getCell(mlir::Value number, Scope scope = Scope::Device) const {
     return Cell(row, number, scope);
   }
-  /// One more than the last number, as `launch::span` computes it.
+  /// One more than the last number, as a launch computes it.
   mlir::Value getSpan() const { return span; }
 
 private:

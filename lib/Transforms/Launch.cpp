@@ -112,22 +112,3 @@ gpu::GPUFuncOp gpuatomic::cloneKernel(gpu::GPUFuncOp kernel, const Twine &name,
   symbols.insert(copy, kernel->getIterator());
   return copy;
 }
-
-Expr launch::threads(unsigned dimension) {
-  return fact(Expr::Op::Grid, dimension) * fact(Expr::Op::Block, dimension);
-}
-
-Expr launch::threads() { return threads(0) * threads(1) * threads(2); }
-
-Expr launch::span(BlockArgument buffer) {
-  auto type = cast<MemRefType>(buffer.getType());
-  uint64_t index = buffer.getArgNumber();
-  Expr cells = fact(Expr::Op::Cells, index);
-  if (type.getLayout().isIdentity())
-    return cells;
-  Expr last = minimum(cells, 1);
-  for (int64_t i = 0; i < type.getRank(); ++i)
-    last = last + (apply(Expr::Op::Size, index, i) - 1) *
-                      apply(Expr::Op::Stride, index, i);
-  return last * minimum(cells, 1);
-}

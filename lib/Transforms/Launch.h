@@ -51,14 +51,6 @@ mlir::gpu::GPUFuncOp cloneKernel(mlir::gpu::GPUFuncOp kernel,
                                  const llvm::Twine &name,
                                  mlir::SymbolTable &symbols);
 
-namespace launch {
-/// The user's threads along one dimension, and in all.
-Expr threads(unsigned dimension);
-Expr threads();
-/// The elements from a memref argument's first to its last, gaps included.
-Expr span(mlir::BlockArgument buffer);
-} // namespace launch
-
 } // namespace gpuatomic
 
 #endif // GPUATOMIC_LIB_TRANSFORMS_LAUNCH_H

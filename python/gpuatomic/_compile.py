@@ -43,6 +43,7 @@ def compile(
     optimize: bool = True,
     reassociate: bool = False,
     assume_relaxed: bool = False,
+    assume_disjoint: bool = False,
     reproducible: bool = False,
     require_native: bool = False,
     cache: bool = True,
@@ -63,6 +64,7 @@ def compile(
         "-O0": not optimize,
         "--reassociate": reassociate,
         "--assume-relaxed": assume_relaxed,
+        "--assume-disjoint": assume_disjoint,
         "--reproducible": reproducible,
         "--require-native": require_native,
     }

@@ -44,6 +44,7 @@ static CompileOptions getOptions(const Flags &flags) {
   options.optimize = flags.shared.optimize();
   options.reassociate = flags.shared.reassociate;
   options.assumeRelaxed = flags.shared.assumeRelaxed;
+  options.assumeDisjoint = flags.shared.assumeDisjoint;
   options.reproducible = flags.shared.reproducible;
   options.explain = flags.shared.explain;
   options.requireNative = flags.shared.requireNative;

@@ -46,7 +46,7 @@ struct Request {
   unsigned indexBits = 64;
 };
 
-/// What an op ends as, from the cheapest to the dearest.
+/// What an op ends as, from the cheapest to the most expensive.
 enum class Method : uint8_t {
   /// An ordinary load and store.
   Plain,

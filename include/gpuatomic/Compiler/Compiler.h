@@ -22,6 +22,7 @@ struct CompileOptions {
   bool requireNative = false;
   /// The only kernel to compile. Empty for all of them.
   std::string kernel;
+  bool assumeDisjoint = false;
 };
 
 /// Compiles MLIR or LLVM IR, as text or binary, and returns the bytes of the

@@ -48,6 +48,8 @@ def AssumePass : Pass<"gpuatomic-assume"> {
            "Make every access relaxed">,
     Option<"reproducible", "reproducible", "bool", "false",
            "Mark every float sum, product and update as reproducible">,
+    Option<"disjoint", "assume-disjoint", "bool", "false",
+           "Promise that no two pointer arguments of a kernel overlap">,
   ];
 }
 
@@ -94,13 +96,47 @@ def LegalizePass : TargetPass<"gpuatomic-legalize"> {
   let dependentDialects = expansionDialects;
 }
 
+def OptimizeKernelsPass : TargetPass<"gpuatomic-optimize-kernels"> {
+  let summary = "Optimises each kernel for contention, under its own launch";
+  let description = [{
+    Keeps each signature, and any launch that worked still works. It does all
+    that the next three passes do. It also gathers the updates that can wait
+    until the kernel ends, in registers and in tables in workgroup memory, and
+    folds the grid so that each thread has more of them.
+
+    ```mlir
+    %old = gpuatomic.modify addi %v, %bins[%key] : i32, memref<?xi32>
+    ```
+
+    becomes, in outline:
+
+    ```
+    if the launch is small: the kernel as it was
+    else if this workgroup is the first of its fold:
+      clear the table; barrier
+      for each workgroup of the fold: the kernel, with
+        if %key is in the window: add to the window
+        else if the cache takes %key: add to the cache
+        else: add to %bins[%key]
+      barrier; add the table to %bins
+    ```
+  }];
+  let statistics = [
+    Statistic<"numFolded", "folded", "Kernels whose grid folds itself">,
+    Statistic<"numRegisters", "registers", "Cells held until a kernel ends">,
+    Statistic<"numTables", "tables", "Tables in workgroup memory">,
+  ];
+  let dependentDialects = gatheringDialects;
+}
+
 def AccumulateInRegistersPass : TargetPass<"gpuatomic-accumulate-in-registers"> {
   let summary = "Makes a loop's updates of one cell a single atomic";
   let description = [{
     Keeps the launch as it is. Legal if the op is relaxed, combinable and has no
-    use, its address is the same in every round of an `scf.for`, and nothing
-    else in that loop synchronises or may access the cell. Arguments are known
-    not to overlap only if they have `llvm.noalias`.
+    use, its address is the same in every round of an `scf.for` or `scf.while`,
+    and nothing else in that loop synchronises or may access the cell. Arguments
+    are known not to overlap only if one has `llvm.noalias`, or after
+    `gpuatomic-assume` with `assume-disjoint`.
   }];
   let statistics = [
     Statistic<"numAccumulated", "accumulated", "Atomics moved out of a loop">,
@@ -146,7 +182,7 @@ def PlanLaunchesPass : TargetPass<"gpuatomic-plan-launches"> {
     must hold at launch, and its grid.
   }];
   let statistics = [Statistic<"numVariants", "variants", "Variants added">];
-  let dependentDialects = expansionDialects;
+  let dependentDialects = gatheringDialects;
 }
 
 def ExactSumPass : TargetPass<"gpuatomic-exact-sum"> {

@@ -1,126 +1,184 @@
-//===- Atomics.cpp - Makes a module's atomics legal -----------------------===//
+//===- Atomics.cpp - Makes a module's atomics legal and fast --------------===//
 
 #include "Compiler/LLVM/Atomics.h"
 
-#include "Compiler/LLVM/Stubs.h"
-#include "Compiler/LLVM/Workarounds.h"
-#include "Conversion/LLVMToGPUAtomic/Origins.h"
-#include "Conversion/LLVMToGPUAtomic/Raise.h"
+#include "Compiler/LLVM/IR/BuiltIns.h"
+#include "Compiler/LLVM/IR/Flatten.h"
+#include "Compiler/LLVM/IR/Origins.h"
+#include "Compiler/LLVM/IR/Workarounds.h"
+#include "Compiler/LLVM/Raise.h"
+#include "Compiler/LLVM/RaisedFunction.h"
+#include "Planner/Planner.h"
 #include "Transforms/Explain.h"
 #include "gpuatomic/Transforms/Passes.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassManager.h"
-#include "llvm/IR/InlineAsm.h"
-#include "llvm/IR/InstIterator.h"
-#include "llvm/IR/ValueHandle.h"
+#include "llvm/IR/IRBuilder.h"
+
+#include <deque>
 
 using namespace mlir;
 using namespace gpuatomic;
 
 namespace {
-struct RaisedSite {
-  Site site;
-  /// Lives until the stubs are lowered.
-  func::FuncOp stub;
-  std::string name;
-  /// They follow a value that is the result of another site.
-  llvm::WeakTrackingVH pointer, operand, expected;
+/// A function with its plan, which is carried out once every op is checked.
+struct Planned {
+  llvm::Function *function;
+  RaisedFunction raised;
+  KernelPlan plan;
+};
+
+class AtomicLowering {
+public:
+  AtomicLowering(LLVMInput &input, SiteIndex index)
+      : session(input.session), module(input.getModule()),
+        index(std::move(index)), stubs(session, module) {}
+
+  LogicalResult run(WordReach &words);
+
+  LoweredAtomics result;
+
+private:
+  std::vector<VariantPlan> getVariants(const KernelSummary &summary) const;
+  bool gainsFromFlattening(llvm::Function &kernel);
+  void flattenKernels();
+  LogicalResult plan(llvm::Function &function);
+  void addVariant(llvm::Function &kernel, VariantPlan plan);
+  void explain(const Planned &own, ArrayRef<VariantPlan> variants);
+  LogicalResult rewrite(WordReach &words);
+
+  Session &session;
+  llvm::Module &module;
+  SiteIndex index;
+  Stubs stubs;
+  std::deque<Planned> planned;
+  /// What kept a site from being gathered, even with the helpers inlined.
+  DenseMap<unsigned, StringRef> flattenedObstacles;
+  std::set<std::pair<const void *, std::string>> explained;
 };
 } // namespace
 
-/// Tells whether `instruction` is one of NVIDIA's fences, as `__threadfence`
-/// gives, which are left as they are.
-static bool isVendorFence(llvm::Instruction &instruction) {
-  auto *call = dyn_cast<llvm::CallBase>(&instruction);
-  if (!call)
+std::vector<VariantPlan>
+AtomicLowering::getVariants(const KernelSummary &summary) const {
+  if (!session.options.optimize || session.options.emit != OutputKind::Bundle)
+    return {};
+  return planVariants(summary, session.target);
+}
+
+/// Plans a flattened copy, so that a kernel that gains nothing stays as it is.
+bool AtomicLowering::gainsFromFlattening(llvm::Function &kernel) {
+  if (llvm::any_of(kernel.users(), llvm::IsaPred<llvm::CallBase>))
     return false;
-  llvm::Value *callee = call->getCalledOperand();
-  auto *assembly = dyn_cast<llvm::InlineAsm>(callee);
-  StringRef text = assembly ? assembly->getAsmString() : callee->getName();
-  return (assembly || text.starts_with("llvm.nvvm.")) &&
-         (text.contains("membar") || text.contains("fence"));
+  llvm::Function *copy =
+      cloneWithArguments(kernel, "", kernel.getReturnType(), {});
+  flatten(*copy);
+  RaisedFunction raised(*copy, kernel, index, stubs);
+  KernelPlan plan = planInPlace(raised.summary, session.target);
+  bool gains = raised.errors.empty() &&
+               (plan.gathers() || !getVariants(raised.summary).empty() ||
+                llvm::any_of(plan.sites, [](const SitePlan &site) {
+                  return site.loop.has_value();
+                }));
+  for (auto [site, position] : llvm::zip(plan.sites, raised.summarized))
+    if (auto number = index.getNumber(raised.sites[position].site);
+        number && !gains)
+      flattenedObstacles[*number] = site.gatheringObstacle;
+  raised.eraseStubs();
+  copy->eraseFromParent();
+  return gains;
 }
 
-/// The functions whose threads may run a fence, by the rule of `Fences`.
-static DenseSet<llvm::Function *> findFenced(llvm::Module &module,
-                                             ArrayRef<Site> sites) {
-  DenseSet<llvm::Function *> fenced;
-  for (const Site &site : sites)
-    if (site.access == Request::Access::Fence && site.order != Order::Relaxed)
-      fenced.insert(site.instruction->getFunction());
-  for (llvm::Function &function : module)
-    if (llvm::any_of(llvm::instructions(function), isVendorFence))
-      fenced.insert(&function);
-  if (fenced.empty())
-    return fenced;
-
-  auto callsHelper = [](llvm::Instruction &instruction) {
-    auto *call = dyn_cast<llvm::CallBase>(&instruction);
-    llvm::Function *callee = call ? call->getCalledFunction() : nullptr;
-    return callee ? !callee->isDeclaration() : call && call->isIndirectCall();
-  };
-  for (llvm::Function &function : module)
-    if (!isKernel(function) ||
-        llvm::any_of(llvm::instructions(function), callsHelper))
-      fenced.insert(&function);
-  return fenced;
+void AtomicLowering::flattenKernels() {
+  Functions declared, inlined;
+  declared.insert_range(llvm::make_pointer_range(module));
+  for (llvm::Function *function : declared)
+    if (isKernel(*function) && index.reachesUpdate(*function) &&
+        gainsFromFlattening(*function))
+      inlined.insert_range(flatten(*function));
+  // A copy that was dropped may have declared intrinsics and built-ins.
+  for (llvm::Function &function : llvm::make_early_inc_range(module))
+    if (!declared.contains(&function) && function.use_empty())
+      function.eraseFromParent();
+  eraseIfUnused(std::move(inlined));
 }
 
-static FailureOr<std::vector<Site>> findSites(LLVMInput &input) {
-  std::vector<Site> sites;
-  bool isValid = true;
-  for (llvm::Function &function : input.getModule()) {
-    for (llvm::Instruction &instruction : llvm::instructions(function)) {
-      std::optional<Site> site;
-      if (llvm::Error error = matchSite(instruction).moveInto(site)) {
-        emitError(input.locate(instruction), llvm::toString(std::move(error)));
-        isValid = false;
-      }
-      if (site)
-        sites.push_back(*site);
-    }
+void AtomicLowering::explain(const Planned &own,
+                             ArrayRef<VariantPlan> variants) {
+  const RaisedFunction &raised = own.raised;
+  KernelPlan record = own.plan;
+  for (auto [site, position] : llvm::zip(record.sites, raised.summarized)) {
+    auto number = index.getNumber(raised.sites[position].site);
+    StringRef obstacle = number ? flattenedObstacles.lookup(*number) : "";
+    if (!site.isGathered() && !obstacle.empty())
+      site.gatheringObstacle = obstacle;
   }
-  if (!isValid)
-    return failure();
-  return sites;
+  SmallVector<std::string> contention(raised.sites.size(),
+                                      "No other thread updates it");
+  for (auto [site, position] : llvm::enumerate(raised.summarized))
+    contention[position] =
+        describeSite(raised.summary, site,
+                     session.options.optimize ? &record : nullptr, variants);
+
+  for (auto [each, text] : llvm::zip(raised.sites, contention)) {
+    Location loc = func::FuncOp(each.stub).getLoc();
+    Explanation explanation =
+        explainOp(getAtomic(each.stub), session.target, text);
+    explanation.function = cast<NameLoc>(loc).getName().str();
+    if (!explained.insert({loc.getAsOpaquePointer(), explanation.message})
+             .second)
+      continue;
+    if (session.options.explain)
+      emitRemark(loc, explanation.message);
+    result.explanations.push_back(std::move(explanation));
+  }
 }
 
-static FailureOr<std::vector<RaisedSite>> raiseAll(LLVMInput &input,
-                                                   Stubs &stubs) {
-  FailureOr<std::vector<Site>> sites = findSites(input);
-  if (failed(sites))
-    return failure();
-  DenseSet<llvm::Function *> fenced = findFenced(input.getModule(), *sites);
-  std::vector<RaisedSite> raised;
-  OpBuilder builder = stubs.getBuilder();
-  for (const Site &site : *sites) {
-    std::string name = stubs.createName();
-    func::FuncOp stub =
-        raise(builder, input.locate(*site.instruction), name, site,
-              fenced.contains(site.instruction->getFunction()));
-    raised.push_back(
-        {site, stub, name, site.pointer, site.operand, site.expected});
-  }
-  return raised;
+/// Makes `entry` read the user's launch from its last six arguments.
+static void readSizesFromArguments(llvm::Function &entry) {
+  llvm::IRBuilder<> builder(entry.getContext());
+  builder.SetInsertPointPastAllocas(&entry);
+  llvm::Argument *grid = entry.arg_end() - 6, *block = entry.arg_end() - 3;
+  SmallVector<llvm::Value *> threads;
+  for (unsigned i = 0; i < 3; ++i)
+    threads.push_back(builder.CreateMul(grid + i, block + i));
+  replaceLaunchQueries(
+      entry, [&](BuiltIn::Kind kind, unsigned i) -> llvm::Value * {
+        return kind == BuiltIn::Kind::GridSize        ? grid + i
+               : kind == BuiltIn::Kind::WorkgroupSize ? block + i
+               : kind == BuiltIn::Kind::GlobalSize    ? threads[i]
+                                                      : nullptr;
+      });
 }
 
-static std::vector<Explanation> explainAll(Session &session,
-                                           const Fences &fences,
-                                           ArrayRef<RaisedSite> raised) {
-  std::vector<Explanation> all;
-  std::set<std::pair<const void *, std::string>> seen;
-  for (const RaisedSite &each : raised) {
-    func::FuncOp stub = each.stub;
-    for (Explanation &explanation :
-         explain(stub, session.target, fences, session.options.optimize,
-                 session.options.explain)) {
-      explanation.function = cast<NameLoc>(stub.getLoc()).getName().str();
-      if (seen.insert({stub.getLoc().getAsOpaquePointer(), explanation.message})
-              .second)
-        all.push_back(std::move(explanation));
-    }
+void AtomicLowering::addVariant(llvm::Function &kernel, VariantPlan plan) {
+  SmallVector<llvm::Type *> sizes(plan.workgroups ? 6 : 0,
+                                  llvm::Type::getInt64Ty(kernel.getContext()));
+  llvm::Function *entry = cloneWithArguments(
+      kernel, kernel.getName() + plan.suffix, kernel.getReturnType(), sizes);
+  planned.push_back(
+      {entry, RaisedFunction(*entry, kernel, index, stubs), plan});
+  if (plan.workgroups) {
+    readSizesFromArguments(*entry);
+    // The threads of one of the user's workgroups may now be in several.
+    for (RaisedSite &site : planned.back().raised.sites)
+      site.stub.walk([](AccessOp op) {
+        op.setScope(std::max(op.getScope(), Scope::Device));
+      });
   }
-  return all;
+  result.variants.push_back({&kernel, entry, std::move(plan)});
+}
+
+LogicalResult AtomicLowering::plan(llvm::Function &function) {
+  RaisedFunction raised(function, function, index, stubs);
+  for (const auto &[loc, message] : raised.errors)
+    emitError(loc, message);
+  if (raised.sites.empty() || !raised.errors.empty())
+    return success(raised.errors.empty());
+  KernelPlan plan =
+      planInPlace(raised.summary, session.target,
+                  session.options.optimize ? Rewrites::all() : Rewrites());
+  planned.push_back({&function, std::move(raised), std::move(plan)});
+  return success();
 }
 
 static bool accessesWord(func::FuncOp stub) {
@@ -132,63 +190,80 @@ static bool accessesWord(func::FuncOp stub) {
       .wasInterrupted();
 }
 
-static void spliceAll(llvm::Module &module,
-                      MutableArrayRef<RaisedSite> raised) {
-  llvm::SmallSetVector<llvm::Function *, 8> builtIns, changed;
-  // From the end, so that splitting a long block moves little each time.
-  for (RaisedSite &each : llvm::reverse(raised)) {
-    Site &site = each.site;
-    if (auto *call = dyn_cast<llvm::CallInst>(site.instruction))
-      builtIns.insert(cast<llvm::Function>(call->getCalledOperand()));
-    changed.insert(site.instruction->getFunction());
-    site.pointer = each.pointer;
-    site.operand = each.operand;
-    site.expected = each.expected;
-    splice(site, *module.getFunction(each.name));
+LogicalResult AtomicLowering::rewrite(WordReach &words) {
+  Splicer splicer;
+  Functions builtIns;
+  SmallVector<std::pair<llvm::Function *, Stitch>> stitches;
+  for (Planned &each : planned) {
+    for (const RaisedSite &raised : each.raised.sites)
+      if (auto *call = dyn_cast<llvm::CallInst>(raised.site.instruction))
+        builtIns.insert(cast<llvm::Function>(call->getCalledOperand()));
+    if (Stitch stitch =
+            applyPlan(*each.function, each.raised.summary, each.plan,
+                      each.raised.callStubs(splicer), stubs))
+      stitches.push_back({each.function, std::move(stitch)});
   }
   for (llvm::Function *builtIn : builtIns)
     if (builtIn->use_empty())
       builtIn->eraseFromParent();
-  if (module.getTargetTriple().isNVPTX())
-    return;
-  llvm::for_each(llvm::make_pointee_range(changed), foldCastPairs);
-  llvm::for_each(llvm::make_pointee_range(changed), pinCellTypes);
-}
 
-FailureOr<std::vector<Explanation>>
-gpuatomic::legalizeAtomics(LLVMInput &input, WordReach &words) {
-  Session &session = input.session;
-  const CompileOptions &options = session.options;
-  Stubs stubs(session, input.getModule());
-  FailureOr<std::vector<RaisedSite>> raised = raiseAll(input, stubs);
-  if (failed(raised) || failed(verify(stubs.getModule())))
-    return failure();
-  if (raised->empty())
-    return std::vector<Explanation>();
-
-  if (failed(session.run(stubs.getModule(), [&](OpPassManager &pm) {
-        pm.addPass(createAssumePass({options.reassociate, options.assumeRelaxed,
-                                     options.reproducible}));
-        CheckSupportPassOptions check;
-        check.requireNative = options.requireNative;
-        pm.addPass(createCheckSupportPass(check));
-      })))
-    return failure();
-  std::vector<Explanation> explanations =
-      explainAll(session, Fences(stubs.getModule()), *raised);
-
-  if (failed(session.run(stubs.getModule(), [&](OpPassManager &pm) {
-        if (options.optimize)
-          pm.addPass(createAggregateSubgroupsPass());
+  if (failed(session.run(stubs.getModule(), [](OpPassManager &pm) {
         pm.addPass(createLegalizePass());
       })))
     return failure();
-  for (const RaisedSite &each : *raised)
-    if (accessesWord(each.stub))
-      words.add(each.site.pointer);
+  for (const Planned &each : planned)
+    for (const RaisedSite &raised : each.raised.sites)
+      if (accessesWord(raised.stub))
+        words.add(raised.pointer);
 
   if (failed(stubs.link()))
     return failure();
-  spliceAll(input.getModule(), *raised);
-  return explanations;
+  for (const auto &[function, stitch] : stitches)
+    stitch();
+  stubs.inlineAll(splicer);
+  for (const auto &[function, stitch] : stitches)
+    simplify(*function);
+  if (!getBackend(module).needsSPIRVWorkarounds)
+    return success();
+  for (const Planned &each : planned) {
+    foldCastPairs(*each.function);
+    pinCellTypes(*each.function);
+  }
+  return success();
+}
+
+LogicalResult AtomicLowering::run(WordReach &words) {
+  if (session.options.optimize)
+    flattenKernels();
+  bool isValid = true;
+  for (llvm::Function &function : module)
+    isValid &= succeeded(plan(function));
+  if (!isValid || failed(verify(stubs.getModule())) ||
+      failed(session.run(stubs.getModule(), [&](OpPassManager &pm) {
+        CheckSupportPassOptions check;
+        check.requireNative = session.options.requireNative;
+        pm.addPass(createCheckSupportPass(check));
+      })))
+    return failure();
+
+  for (size_t i = 0, count = planned.size(); i < count; ++i) {
+    std::vector<VariantPlan> variants = getVariants(planned[i].raised.summary);
+    explain(planned[i], variants);
+    for (VariantPlan &variant : variants)
+      addVariant(*planned[i].function, std::move(variant));
+  }
+  return rewrite(words);
+}
+
+FailureOr<LoweredAtomics> gpuatomic::lowerAtomics(LLVMInput &input,
+                                                  WordReach &words) {
+  FailureOr<SiteIndex> index = SiteIndex::build(input);
+  if (failed(index))
+    return failure();
+  if (index->isEmpty())
+    return LoweredAtomics();
+  AtomicLowering lowering(input, std::move(*index));
+  if (failed(lowering.run(words)))
+    return failure();
+  return std::move(lowering.result);
 }

@@ -1,17 +1,29 @@
-//===- Atomics.h - Makes a module's atomics legal ---------------*- C++ -*-===//
+//===- Atomics.h - Makes a module's atomics legal and fast ------*- C++ -*-===//
 
 #ifndef GPUATOMIC_LIB_COMPILER_LLVM_ATOMICS_H
 #define GPUATOMIC_LIB_COMPILER_LLVM_ATOMICS_H
 
+#include "Compiler/LLVM/IR/Words.h"
 #include "Compiler/LLVM/Input.h"
-#include "Compiler/LLVM/Words.h"
+#include "Planner/Plan.h"
 
 namespace gpuatomic {
 
-/// Replaces every atomic of the input by instructions that the target has, and
-/// leaves the rest as it is. Notes in `words` what masked words reach.
-mlir::FailureOr<std::vector<Explanation>> legalizeAtomics(LLVMInput &input,
-                                                          WordReach &words);
+/// A further entry point of a kernel, for a bundle.
+struct VariantEntry {
+  llvm::Function *kernel, *entry;
+  VariantPlan plan;
+};
+
+struct LoweredAtomics {
+  std::vector<Explanation> explanations;
+  std::vector<VariantEntry> variants;
+};
+
+/// Optimises every atomic of the input, and replaces it by instructions that
+/// the target has. Notes in `words` what masked words reach.
+mlir::FailureOr<LoweredAtomics> lowerAtomics(LLVMInput &input,
+                                             WordReach &words);
 
 } // namespace gpuatomic
 

@@ -1,4 +1,4 @@
-//===- CompileLLVM.cpp - The road from LLVM IR ----------------------------===//
+//===- CompileLLVM.cpp - The path from LLVM IR ----------------------------===//
 
 #include "Compiler/LLVM/CompileLLVM.h"
 
@@ -27,7 +27,9 @@ lowerToPTX(LLVMInput &input, const Externals &externals, Bundle bundle) {
   std::string ptx;
   if (failed(session.report(prepareForNVPTX(module, session.target))) ||
       failed(externals.checkForPTX()) ||
-      failed(session.report(emitPTX(module, session.target).moveInto(ptx))) ||
+      failed(session.report(
+          emitPTX(module, session.target, session.options.optimize)
+              .moveInto(ptx))) ||
       failed(input.getStatus()))
     return failure();
   return finishPTX(session, std::move(bundle), std::move(ptx));
@@ -58,9 +60,8 @@ static FailureOr<std::string> compile(LLVMInput &input) {
 
   Externals externals(input);
   WordReach words(module);
-  FailureOr<std::vector<Explanation>> explanations =
-      legalizeAtomics(input, words);
-  if (failed(explanations))
+  FailureOr<LoweredAtomics> atomics = lowerAtomics(input, words);
+  if (failed(atomics))
     return failure();
   words.padObjects();
 
@@ -72,9 +73,10 @@ static FailureOr<std::string> compile(LLVMInput &input) {
   }
 
   Bundle bundle;
-  bundle.explanations = std::move(*explanations);
+  bundle.explanations = std::move(atomics->explanations);
   if (emit == OutputKind::Bundle) {
-    FailureOr<std::vector<Kernel>> kernels = describeKernels(input, words);
+    FailureOr<std::vector<Kernel>> kernels =
+        describeKernels(input, words, atomics->variants);
     if (failed(kernels))
       return failure();
     bundle.kernels = std::move(*kernels);

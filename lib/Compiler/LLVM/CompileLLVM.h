@@ -1,4 +1,4 @@
-//===- CompileLLVM.h - The road from LLVM IR --------------------*- C++ -*-===//
+//===- CompileLLVM.h - The path from LLVM IR --------------------*- C++ -*-===//
 
 #ifndef GPUATOMIC_LIB_COMPILER_LLVM_COMPILELLVM_H
 #define GPUATOMIC_LIB_COMPILER_LLVM_COMPILELLVM_H

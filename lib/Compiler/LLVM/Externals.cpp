@@ -2,6 +2,7 @@
 
 #include "Compiler/LLVM/Externals.h"
 
+#include "Target/Backend.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVEnums.h"
 #include "mlir/Target/SPIRV/SPIRVBinaryUtils.h"
 #include "llvm/IR/InstIterator.h"
@@ -37,7 +38,7 @@ LogicalResult Externals::checkForPTX() const {
   static constexpr StringLiteral supplied[] = {
       "vprintf",      "malloc",         "free",
       "__assertfail", "__nvvm_reflect", "__nvvm_reflect_ocl"};
-  constexpr unsigned sharedSpace = 3;
+  unsigned sharedSpace = getCUDABackend().addressSpaces.workgroup;
   SmallVector<StringRef> unresolved;
   for (llvm::GlobalObject &object : input.getModule().global_objects()) {
     StringRef name = object.getName();

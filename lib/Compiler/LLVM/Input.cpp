@@ -5,6 +5,7 @@
 #include "Compiler/LLVM/CompileLLVM.h"
 #include "Support/Error.h"
 #include "Support/Text.h"
+#include "Target/Backend.h"
 #include "llvm/AsmParser/LLParser.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Demangle/Demangle.h"
@@ -100,21 +101,22 @@ LogicalResult LLVMInput::parse() {
 LogicalResult LLVMInput::checkTriple() {
   const Target &target = session.target;
   const llvm::Triple &triple = module->getTargetTriple();
-  bool isPTX = triple.getArch() == llvm::Triple::nvptx64;
-  if (!isPTX && triple.getArch() != llvm::Triple::spir64 &&
-      triple.getArch() != llvm::Triple::spirv64)
+  const Backend *backend =
+      findBackend(llvm::Triple::getArchTypeName(triple.getArch()));
+  ArrayRef<StringRef> wanted = getBackend(target).architectures;
+  if (!backend)
     return session.emitError()
            << (triple.empty() ? "the module has no target triple"
                               : "the module is for " + quote(triple.str()))
            << "; it must be for spir64, spirv64 or nvptx64";
-  if (target.api == Api::Vulkan)
+  if (wanted.empty())
     return session.emitError()
            << "LLVM IR cannot be compiled for Vulkan, whose shaders lack its "
               "pointers; name a Level Zero or an NVIDIA target";
-  if (isPTX != (target.api == Api::CUDA))
-    return session.emitError() << "the module is for " << triple.getArchName()
-                               << ", but " << target.name << " needs "
-                               << (isPTX ? "spir64 or spirv64" : "nvptx64");
+  if (backend != &getBackend(target))
+    return session.emitError()
+           << "the module is for " << triple.getArchName() << ", but "
+           << target.name << " needs " << llvm::join(wanted, " or ");
   return success();
 }
 

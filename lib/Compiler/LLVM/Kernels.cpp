@@ -2,7 +2,7 @@
 
 #include "Compiler/LLVM/Kernels.h"
 
-#include "Conversion/LLVMToGPUAtomic/Origins.h"
+#include "Compiler/LLVM/IR/Origins.h"
 #include "Support/Text.h"
 #include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/IR/PassManager.h"

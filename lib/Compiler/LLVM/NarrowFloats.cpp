@@ -79,8 +79,7 @@ static IntegerType *getBitsType(Type *type) {
 FunctionCallee Widener::getConversion(Type *from, Type *to) {
   auto [known, isNew] = conversions.try_emplace({from, to});
   if (isNew) {
-    known->second = stubs.createName();
-    mlir::OpBuilder ops = stubs.getBuilder();
+    mlir::OpBuilder ops(&stubs.session.context);
     gpuatomic::Emitter emit(ops, ops.getUnknownLoc());
     auto getFloat = [&](Type *type) -> mlir::Type {
       if (type->is16bitFPTy())
@@ -89,10 +88,9 @@ FunctionCallee Widener::getConversion(Type *from, Type *to) {
     };
     unsigned fromBits = from->getScalarSizeInBits();
     unsigned toBits = to->getScalarSizeInBits();
-    auto stub = emit.create<mlir::func::FuncOp>(
-        known->second,
-        ops.getFunctionType(emit.getInt(fromBits), emit.getInt(toBits)));
-    ops.setInsertionPointToStart(stub.addEntryBlock());
+    mlir::func::FuncOp stub =
+        stubs.create(ops, emit.loc, emit.getInt(fromBits), emit.getInt(toBits));
+    known->second = stub.getName().str();
     mlir::Value value = emit.fromBits(stub.getArgument(0), getFloat(from));
     value = fromBits < toBits
                 ? emit.fold<mlir::arith::ExtFOp>(getFloat(to), value)

@@ -2,7 +2,7 @@
 
 #include "Compiler/LLVM/SPIRV.h"
 
-#include "Compiler/LLVM/Workarounds.h"
+#include "Compiler/LLVM/IR/Workarounds.h"
 #include "Support/Error.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/CodeGen.h"

@@ -3,8 +3,9 @@
 #include "Compiler/LLVM/Signatures.h"
 
 #include "Bundle/Shorthand.h"
+#include "Compiler/LLVM/IR/Origins.h"
+#include "Compiler/LLVM/IR/Parameters.h"
 #include "Compiler/LLVM/Kernels.h"
-#include "Conversion/LLVMToGPUAtomic/Origins.h"
 #include "Conversion/MemRefToPointers/KernelABI.h"
 #include "Support/Error.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -14,9 +15,6 @@
 
 using namespace llvm;
 using namespace gpuatomic;
-
-/// As many scalars as the smallest room for arguments holds.
-constexpr size_t maxParameters = 1024;
 
 static std::optional<Scalar> getScalar(Type *type) {
   if (type->isIntegerTy())
@@ -28,46 +26,7 @@ static std::optional<Scalar> getScalar(Type *type) {
   return std::nullopt;
 }
 
-namespace {
-/// One scalar or pointer in an argument.
-struct Field {
-  Argument *argument;
-  Type *type;
-  uint64_t offset;
-};
-} // namespace
-
-static void flatten(const Field &whole, SmallVectorImpl<Field> &fields) {
-  const DataLayout &layout = whole.argument->getParent()->getDataLayout();
-  auto visit = [&](Type *type, uint64_t offset) {
-    flatten({whole.argument, type, whole.offset + offset}, fields);
-  };
-  if (layout.getTypeAllocSize(whole.type).isZero())
-    return;
-  if (auto *record = dyn_cast<StructType>(whole.type)) {
-    for (auto [i, type] : enumerate(record->elements()))
-      visit(type, layout.getStructLayout(record)->getElementOffset(i));
-  } else if (auto *array = dyn_cast<ArrayType>(whole.type)) {
-    Type *type = array->getElementType();
-    for (uint64_t i = 0;
-         i < array->getNumElements() && fields.size() <= maxParameters; ++i)
-      visit(type, i * layout.getTypeAllocSize(type));
-  } else {
-    fields.push_back(whole);
-  }
-}
-
-/// Tells whether an argument is a struct or an array, in either of its forms.
-static bool isAggregate(const Argument &argument) {
-  return argument.hasByValAttr() || argument.getType()->isAggregateType();
-}
-
-static Type *getPassedType(const Argument &argument) {
-  return argument.hasByValAttr() ? argument.getParamByValType()
-                                 : argument.getType();
-}
-
-static Expected<Parameter> describe(const Field &field,
+static Expected<Parameter> describe(const ArgumentField &field,
                                     const WordReach &words) {
   Argument &argument = *field.argument;
   auto refuse = [&](StringRef why) {
@@ -102,11 +61,11 @@ static Expected<Parameter> describe(const Field &field,
 
 /// Makes `kernel` an ordinary function, behind an entry point of its name that
 /// takes `fields` and puts the arguments together again.
-static void wrap(Function &kernel, ArrayRef<Field> fields) {
+static void wrap(Function &kernel, ArrayRef<ArgumentField> fields) {
   Module &module = *kernel.getParent();
   IRBuilder<> builder(kernel.getContext());
   // A buffer arrives as a global pointer, whatever the struct holds.
-  auto types = map_to_vector(fields, [&](const Field &field) -> Type * {
+  auto types = map_to_vector(fields, [&](const ArgumentField &field) -> Type * {
     return field.type->isPointerTy() && isAggregate(*field.argument)
                ? builder.getPtrTy(1)
                : field.type;
@@ -176,14 +135,30 @@ static void requireBlockSize(Function &function, Kernel &kernel) {
                .str()});
 }
 
-static Expected<Kernel> describe(Function &function, const WordReach &words) {
-  SmallVector<Field> fields;
-  for (Argument &argument : function.args()) {
+/// `step` is that of the kernel itself.
+static Variant describe(const VariantEntry &variant, Step step) {
+  Function &entry = *variant.entry;
+  const VariantPlan &plan = variant.plan;
+  step.entry = entry.getName().str();
+  if (plan.workgroups) {
+    for (const std::array<Expr, 3> &sizes : {step.grid, step.block})
+      for (const Expr &size : sizes)
+        step.arguments.push_back({false, sizeof(uint64_t), size});
+    step.grid = {*plan.workgroups, 1, 1};
+    step.block = {plan.grid.workgroupSize, 1, 1};
+  }
+  if (any_of(entry.args(), isAggregate))
+    wrap(entry, getFields(entry));
+  return {plan.conditions, std::move(step)};
+}
+
+static Expected<Kernel> describe(Function &function, const WordReach &words,
+                                 ArrayRef<VariantEntry> variants) {
+  for (Argument &argument : function.args())
     if (!getPassedType(argument)->isSized())
       return makeError("argument " + Twine(argument.getArgNo()) +
                        " has a type that no launch can pass");
-    flatten({&argument, getPassedType(argument), 0}, fields);
-  }
+  SmallVector<ArgumentField> fields = getFields(function);
   if (fields.size() > maxParameters)
     return makeError("the arguments hold more than " + Twine(maxParameters) +
                      " values");
@@ -200,6 +175,9 @@ static Expected<Kernel> describe(Function &function, const WordReach &words) {
     append_range(step.arguments, getEntryArguments(*parameter, position));
     kernel.parameters.push_back(std::move(*parameter));
   }
+  for (const VariantEntry &variant : variants)
+    if (variant.kernel == &function)
+      kernel.variants.push_back(describe(variant, step));
   kernel.variants.push_back({{}, std::move(step)});
   requireBlockSize(function, kernel);
   if (any_of(function.args(), isAggregate))
@@ -208,15 +186,18 @@ static Expected<Kernel> describe(Function &function, const WordReach &words) {
 }
 
 FailureOr<std::vector<Kernel>>
-gpuatomic::describeKernels(LLVMInput &input, const WordReach &words) {
+gpuatomic::describeKernels(LLVMInput &input, const WordReach &words,
+                           ArrayRef<VariantEntry> variants) {
   SmallVector<Function *> functions = getKernels(input.getModule());
+  for (const VariantEntry &variant : variants)
+    llvm::erase(functions, variant.entry);
   SmallVector<std::string> names =
       getLaunchNames(functions, input.session.options.kernel);
   std::vector<Kernel> kernels;
   for (auto [function, name] : zip(functions, names)) {
     mlir::Location loc = input.locate(*function);
-    if (Error error =
-            describe(*function, words).moveInto(kernels.emplace_back()))
+    if (Error error = describe(*function, words, variants)
+                          .moveInto(kernels.emplace_back()))
       return mlir::emitError(loc, toString(std::move(error)));
     kernels.back().name = name;
   }

@@ -3,15 +3,15 @@
 #ifndef GPUATOMIC_LIB_COMPILER_LLVM_SIGNATURES_H
 #define GPUATOMIC_LIB_COMPILER_LLVM_SIGNATURES_H
 
-#include "Compiler/LLVM/Input.h"
-#include "Compiler/LLVM/Words.h"
+#include "Compiler/LLVM/Atomics.h"
 
 namespace gpuatomic {
 
 /// Describes how to launch each kernel. One that takes a struct by value is
 /// made to take its fields.
-mlir::FailureOr<std::vector<Kernel>> describeKernels(LLVMInput &input,
-                                                     const WordReach &words);
+mlir::FailureOr<std::vector<Kernel>>
+describeKernels(LLVMInput &input, const WordReach &words,
+                llvm::ArrayRef<VariantEntry> variants);
 
 } // namespace gpuatomic
 

@@ -3,9 +3,13 @@
 #include "Compiler/LLVM/Stubs.h"
 
 #include "Compiler/ExportSPIR.h"
+#include "Compiler/LLVM/IR/Origins.h"
+#include "Target/Backend.h"
 #include "gpuatomic/Compiler/Pipelines.h"
 #include "gpuatomic/Transforms/Legalize.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/SPIRV/IR/SPIRVDialect.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/Linker/Linker.h"
@@ -17,7 +21,8 @@ Stubs::Stubs(Session &session, llvm::Module &host)
     : session(session), host(host) {
   MLIRContext *context = &session.context;
   loadExpansionDialects(context);
-  context->loadDialect<func::FuncDialect, gpu::GPUDialect>();
+  context
+      ->loadDialect<func::FuncDialect, gpu::GPUDialect, spirv::SPIRVDialect>();
   Location loc = UnknownLoc::get(context);
   module = ModuleOp::create(loc);
   OpBuilder builder = OpBuilder::atBlockEnd(module->getBody());
@@ -31,13 +36,63 @@ std::string Stubs::createName() {
   do
     name = "gpuatomic.stub." + std::to_string(nextNumber++);
   while (host.getNamedValue(name));
-  return name;
+  return names.emplace_back(name);
+}
+
+func::FuncOp Stubs::create(OpBuilder &builder, Location loc, TypeRange inputs,
+                           TypeRange results) {
+  builder.setInsertionPointToEnd(functions.getBody());
+  auto stub = func::FuncOp::create(builder, loc, createName(),
+                                   builder.getFunctionType(inputs, results));
+  builder.setInsertionPointToStart(stub.addEntryBlock());
+  return stub;
+}
+
+func::FuncOp Stubs::clone(func::FuncOp stub) {
+  func::FuncOp copy = stub.clone();
+  copy.setName(createName());
+  functions.getBody()->push_back(copy);
+  return copy;
+}
+
+Type Stubs::getPointerType(const llvm::Value *pointer) {
+  return LLVM::LLVMPointerType::get(
+      &session.context, getAddressSpace(*getDeclaredSpace(pointer, host)));
+}
+
+llvm::Function *Stubs::declare(func::FuncOp stub) {
+  llvm::LLVMContext &context = host.getContext();
+  auto convert = [&](Type type) -> llvm::Type * {
+    if (type.isInteger())
+      return llvm::Type::getIntNTy(context, type.getIntOrFloatBitWidth());
+    return llvm::PointerType::get(
+        context, getAddressSpace(*getDeclaredSpace(type), session.target));
+  };
+  auto *type = llvm::FunctionType::get(
+      stub.getNumResults() == 0 ? llvm::Type::getVoidTy(context)
+                                : convert(stub.getResultTypes().front()),
+      llvm::map_to_vector(stub.getArgumentTypes(), convert), false);
+  return cast<llvm::Function>(
+      host.getOrInsertFunction(stub.getName(), type).getCallee());
+}
+
+void Stubs::inlineAll(Splicer &splicer) {
+  // A driver is inlined already, and its copy still calls placeholders.
+  for (const std::string &name : names)
+    if (llvm::Function *stub = host.getFunction(name);
+        stub && stub->use_empty())
+      stub->eraseFromParent();
+  // From the end, so that splitting a long block moves little each time.
+  for (const std::string &name : llvm::reverse(names))
+    if (llvm::Function *stub = host.getFunction(name))
+      splicer.inlineStub(*stub);
+  splicer.removeIdleGlue();
 }
 
 LogicalResult Stubs::link() {
-  bool isPTX = session.target.api == Api::CUDA;
-  if (failed(
-          session.run(*module, isPTX ? buildNVVMPipeline : buildSPIRPipeline)))
+  if (failed(session.target.api == Api::CUDA
+                 ? session.run(*module, buildNVVMPipeline)
+                 : lowerToSPIR(session, *module, functions)))
     return failure();
   std::unique_ptr<llvm::Module> code =
       translateModuleToLLVMIR(functions, host.getContext());

@@ -3,34 +3,49 @@
 #ifndef GPUATOMIC_LIB_COMPILER_LLVM_STUBS_H
 #define GPUATOMIC_LIB_COMPILER_LLVM_STUBS_H
 
+#include "Compiler/LLVM/IR/Splice.h"
 #include "Compiler/Session.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "llvm/IR/Module.h"
 
 namespace gpuatomic {
 
-/// An MLIR module of functions that are destined for an LLVM module.
+/// An MLIR module of functions that are destined for an LLVM module. Values
+/// cross between the two as integers and pointers, so that lowering cannot
+/// change a signature.
 class Stubs {
 public:
   Stubs(Session &session, llvm::Module &host);
 
   mlir::ModuleOp getModule() { return *module; }
-  /// Inserts after the functions there are.
-  mlir::OpBuilder getBuilder() {
-    return mlir::OpBuilder::atBlockEnd(functions.getBody());
-  }
-  /// A name that neither module has.
-  std::string createName();
+
+  /// A new function, under a name that neither module has. `builder` is left in
+  /// its empty body.
+  mlir::func::FuncOp create(mlir::OpBuilder &builder, mlir::Location loc,
+                            mlir::TypeRange inputs, mlir::TypeRange results);
+  mlir::func::FuncOp clone(mlir::func::FuncOp stub);
+  /// Its declaration in the host, which can be called before it has a body.
+  llvm::Function *declare(mlir::func::FuncOp stub);
+
+  /// The dialect's type for a pointer of the host.
+  mlir::Type getPointerType(const llvm::Value *pointer);
 
   /// Lowers the functions, whose ops must be legal, and adds them to the host
   /// under their names.
   mlir::LogicalResult link();
+  /// Inlines each of them wherever the host calls it, and erases them.
+  void inlineAll(Splicer &splicer);
+
+  Session &session;
 
 private:
-  Session &session;
+  std::string createName();
+
   llvm::Module &host;
   mlir::OwningOpRef<mlir::ModuleOp> module;
   mlir::gpu::GPUModuleOp functions;
+  std::vector<std::string> names;
   unsigned nextNumber = 0;
 };
 

@@ -50,22 +50,22 @@ struct ScopeSpelling {
   spirv::Scope operand;
 };
 
-class Speller {
+class Lowering {
 public:
-  Speller(Operation *op, ValueRange operands, OpBuilder &rewriter)
+  Lowering(Operation *op, ValueRange operands, OpBuilder &rewriter)
       : op(op), operands(operands), builder(op->getLoc(), rewriter) {}
 
   /// Gives the values that replace the op's results.
   SmallVector<Value, 2> run();
 
 private:
-  SmallVector<Value, 2> spellOnNumbers(AccessOp access);
-  SmallVector<Value, 2> spellAccess(AccessOp access);
-  Value spellModify(ModifyOp modify, Value pointer);
-  Value spellCompareExchange(CompareExchangeOp exchange, Value pointer);
-  Value spellBallot(Value condition);
-  Value spellInSpace(Space space);
-  Value spellQuery();
+  SmallVector<Value, 2> lowerOnNumbers(AccessOp access);
+  SmallVector<Value, 2> lowerAccess(AccessOp access);
+  Value lowerModify(ModifyOp modify, Value pointer);
+  Value lowerCompareExchange(CompareExchangeOp exchange, Value pointer);
+  Value lowerBallot(Value condition);
+  Value lowerInSpace(Space space);
+  Value lowerQuery();
   bool needsBuiltIn();
 
   Value getPointer(AccessOp access);
@@ -136,7 +136,7 @@ static StringRef mangle(Type type, bool isUnsigned) {
   return isUnsigned ? "m" : "l";
 }
 
-Value Speller::getSemantics(Order order) {
+Value Lowering::getSemantics(Order order) {
   using Bits = spirv::MemorySemantics;
   static constexpr Bits orders[] = {Bits::None, Bits::Acquire, Bits::Release,
                                     Bits::AcquireRelease,
@@ -148,8 +148,8 @@ Value Speller::getSemantics(Order order) {
   return constant(bits);
 }
 
-Value Speller::call(const Twine &name, const Twine &parameters, Type result,
-                    ValueRange arguments) {
+Value Lowering::call(const Twine &name, const Twine &parameters, Type result,
+                     ValueRange arguments) {
   std::string plain = ("__spirv_" + name).str();
   std::string symbol = ("_Z" + Twine(plain.size()) + plain + parameters).str();
   // The declarations are at the start, where a search finds them at once.
@@ -180,8 +180,8 @@ Value Speller::call(const Twine &name, const Twine &parameters, Type result,
   return call.getResult();
 }
 
-Value Speller::callAtomic(StringRef name, Value pointer, ArrayRef<Order> orders,
-                          ValueRange values) {
+Value Lowering::callAtomic(StringRef name, Value pointer,
+                           ArrayRef<Order> orders, ValueRange values) {
   auto access = cast<AccessOp>(op);
   StringRef cell = mangle(cellType, name.starts_with("U"));
   unsigned addressSpace =
@@ -201,12 +201,12 @@ Value Speller::callAtomic(StringRef name, Value pointer, ArrayRef<Order> orders,
               arguments);
 }
 
-Value Speller::castPointer(Value pointer, unsigned addressSpace) {
+Value Lowering::castPointer(Value pointer, unsigned addressSpace) {
   return builder.createOrFold<LLVM::AddrSpaceCastOp>(
       LLVM::LLVMPointerType::get(builder.getContext(), addressSpace), pointer);
 }
 
-Value Speller::getPointer(AccessOp access) {
+Value Lowering::getPointer(AccessOp access) {
   Value pointer = operands[access.getBaseMutable().getOperandNumber()];
   if (std::optional<Space> space = access.getSpace();
       space && space != Space::Generic)
@@ -214,12 +214,12 @@ Value Speller::getPointer(AccessOp access) {
   return applyView(builder, pointer, access.getView());
 }
 
-bool Speller::needsBuiltIn() {
+bool Lowering::needsBuiltIn() {
   Request request = Request::of(op);
   return request.order != Order::Relaxed || request.scope == Scope::System;
 }
 
-Value Speller::spellModify(ModifyOp modify, Value pointer) {
+Value Lowering::lowerModify(ModifyOp modify, Value pointer) {
   const KindSpelling &kind = spell(modify.getKind());
   if (needsBuiltIn())
     return callAtomic(kind.builtIn, pointer, modify.getOrder(), operands[0]);
@@ -229,7 +229,8 @@ Value Speller::spellModify(ModifyOp modify, Value pointer) {
                                    getStorageBits(modify.getType()) / 8);
 }
 
-Value Speller::spellCompareExchange(CompareExchangeOp exchange, Value pointer) {
+Value Lowering::lowerCompareExchange(CompareExchangeOp exchange,
+                                     Value pointer) {
   if (needsBuiltIn())
     return callAtomic("CompareExchange", pointer,
                       {Request::of(op).order, exchange.getFailureOrder()},
@@ -242,37 +243,37 @@ Value Speller::spellCompareExchange(CompareExchangeOp exchange, Value pointer) {
   return LLVM::ExtractValueOp::create(builder, pair, 0);
 }
 
-SmallVector<Value, 2> Speller::spellAccess(AccessOp access) {
+SmallVector<Value, 2> Lowering::lowerAccess(AccessOp access) {
   Value pointer = getPointer(access);
   if (auto modify = dyn_cast<ModifyOp>(op))
-    return {spellModify(modify, pointer)};
+    return {lowerModify(modify, pointer)};
   if (isa<LoadOp>(op))
     return {callAtomic("Load", pointer, access.getOrder(), {})};
   if (isa<StoreOp>(op)) {
     callAtomic("Store", pointer, access.getOrder(), operands[0]);
     return {};
   }
-  Value old = spellCompareExchange(cast<CompareExchangeOp>(op), pointer);
+  Value old = lowerCompareExchange(cast<CompareExchangeOp>(op), pointer);
   return {old, LLVM::ICmpOp::create(builder, LLVM::ICmpPredicate::eq, old,
                                     operands[0])};
 }
 
 /// SPIR-V has no atomics on pointers.
-SmallVector<Value, 2> Speller::spellOnNumbers(AccessOp access) {
+SmallVector<Value, 2> Lowering::lowerOnNumbers(AccessOp access) {
   Type type = access.getAccessType();
   cellType = isPointerType(type) ? builder.getI64Type() : type;
   if (cellType == type)
-    return spellAccess(access);
+    return lowerAccess(access);
   for (unsigned i = 0; i < access.getBaseMutable().getOperandNumber(); ++i)
     operands[i] = getAddress(operands[i]);
-  SmallVector<Value, 2> results = spellAccess(access);
+  SmallVector<Value, 2> results = lowerAccess(access);
   if (!results.empty())
     results[0] = LLVM::IntToPtrOp::create(builder, type, results[0]);
   return results;
 }
 
 /// SPIR-V takes no list of lanes: those that are active take part.
-Value Speller::spellBallot(Value condition) {
+Value Lowering::lowerBallot(Value condition) {
   Value words = call("GroupNonUniformBallot", "ib",
                      VectorType::get(4, builder.getI32Type()),
                      {constant(spirv::Scope::Subgroup), condition});
@@ -288,7 +289,7 @@ Value Speller::spellBallot(Value condition) {
       builder, low, LLVM::ShlOp::create(builder, high, constant(32, 64)));
 }
 
-Value Speller::spellInSpace(Space space) {
+Value Lowering::lowerInSpace(Space space) {
   using Storage = spirv::StorageClass;
   auto [name, storage, addressSpace] =
       space == Space::Global ? std::tuple("Global", Storage::CrossWorkgroup, 1)
@@ -304,7 +305,7 @@ Value Speller::spellInSpace(Space space) {
 }
 
 /// Reads one of the numbers that say where a thread is.
-Value Speller::spellQuery() {
+Value Lowering::lowerQuery() {
   StringRef name =
       llvm::TypeSwitch<Operation *, StringRef>(op)
           .Case([](gpu::ThreadIdOp) { return "LocalInvocationId"; })
@@ -323,10 +324,10 @@ Value Speller::spellQuery() {
       builder, i64, call("BuiltIn" + name, "v", builder.getI32Type(), {}));
 }
 
-SmallVector<Value, 2> Speller::run() {
+SmallVector<Value, 2> Lowering::run() {
   Type i32 = builder.getI32Type();
   if (auto access = dyn_cast<AccessOp>(op))
-    return spellOnNumbers(access);
+    return lowerOnNumbers(access);
   if (isa<gpu::BarrierOp>(op)) {
     Value workgroup = constant(spirv::Scope::Workgroup);
     call("ControlBarrier", "iii", nullptr,
@@ -342,13 +343,13 @@ SmallVector<Value, 2> Speller::run() {
   if (isa<AddressOp>(op))
     return {getAddress(operands[0])};
   if (auto test = dyn_cast<InSpaceOp>(op))
-    return {spellInSpace(test.getSpace())};
+    return {lowerInSpace(test.getSpace())};
   if (isa<ActiveLanesOp, BallotOp>(op))
-    return {spellBallot(isa<BallotOp>(op) ? operands[0] : constant(1, 1))};
+    return {lowerBallot(isa<BallotOp>(op) ? operands[0] : constant(1, 1))};
   if (isa<ShuffleOp>(op))
     return {call("GroupNonUniformShuffle", "iij", i32,
                  {constant(spirv::Scope::Subgroup), operands[0], operands[1]})};
-  return {spellQuery()};
+  return {lowerQuery()};
 }
 
 static LogicalResult checkLegal(AccessOp op, const Target &target) {
@@ -365,13 +366,13 @@ static LogicalResult checkLegal(AccessOp op, const Target &target) {
 
 namespace {
 template <typename OpT>
-struct Spell : ConvertOpToLLVMPattern<OpT> {
+struct Lower : ConvertOpToLLVMPattern<OpT> {
   using ConvertOpToLLVMPattern<OpT>::ConvertOpToLLVMPattern;
 
   LogicalResult
   matchAndRewrite(OpT op, typename OpT::Adaptor adaptor,
                   ConversionPatternRewriter &rewriter) const override {
-    rewriter.replaceOp(op, Speller(op, adaptor.getOperands(), rewriter).run());
+    rewriter.replaceOp(op, Lowering(op, adaptor.getOperands(), rewriter).run());
     return success();
   }
 };
@@ -387,15 +388,15 @@ struct ConvertGPUAtomicToLLVM
     LLVMTypeConverter converter(&getContext());
     RewritePatternSet patterns(&getContext());
     patterns
-        .add<Spell<ModifyOp>, Spell<CompareExchangeOp>, Spell<LoadOp>,
-             Spell<StoreOp>, Spell<FenceOp>, Spell<AddressOp>, Spell<InSpaceOp>,
-             Spell<ActiveLanesOp>, Spell<BallotOp>, Spell<ShuffleOp>>(
+        .add<Lower<ModifyOp>, Lower<CompareExchangeOp>, Lower<LoadOp>,
+             Lower<StoreOp>, Lower<FenceOp>, Lower<AddressOp>, Lower<InSpaceOp>,
+             Lower<ActiveLanesOp>, Lower<BallotOp>, Lower<ShuffleOp>>(
             converter);
-    patterns.add<Spell<gpu::BarrierOp>, Spell<gpu::ThreadIdOp>,
-                 Spell<gpu::GlobalIdOp>, Spell<gpu::BlockIdOp>,
-                 Spell<gpu::BlockDimOp>, Spell<gpu::GridDimOp>,
-                 Spell<gpu::SubgroupIdOp>, Spell<gpu::SubgroupSizeOp>,
-                 Spell<gpu::NumSubgroupsOp>, Spell<gpu::LaneIdOp>>(converter);
+    patterns.add<Lower<gpu::BarrierOp>, Lower<gpu::ThreadIdOp>,
+                 Lower<gpu::GlobalIdOp>, Lower<gpu::BlockIdOp>,
+                 Lower<gpu::BlockDimOp>, Lower<gpu::GridDimOp>,
+                 Lower<gpu::SubgroupIdOp>, Lower<gpu::SubgroupSizeOp>,
+                 Lower<gpu::NumSubgroupsOp>, Lower<gpu::LaneIdOp>>(converter);
     index::populateIndexToLLVMConversionPatterns(converter, patterns);
     ub::populateUBToLLVMConversionPatterns(converter, patterns);
     populateComplexToLLVMConversionPatterns(converter, patterns);

@@ -378,9 +378,9 @@ static LogicalResult convert(Operation *op, ArrayRef<Value> operands,
 
 namespace {
 template <typename OpT>
-class Spell : public ConvertOpToLLVMPattern<OpT> {
+class Lower : public ConvertOpToLLVMPattern<OpT> {
 public:
-  Spell(const LLVMTypeConverter &converter, Shared shared)
+  Lower(const LLVMTypeConverter &converter, Shared shared)
       : ConvertOpToLLVMPattern<OpT>(converter), shared(std::move(shared)) {}
 
   LogicalResult
@@ -399,10 +399,10 @@ static void addPatterns(const LLVMTypeConverter &converter,
                         RewritePatternSet &patterns, const Shared &shared) {
   populateLegalizePatterns(patterns, shared.targets,
                            converter.getIndexTypeBitwidth());
-  patterns.add<Spell<ModifyOp>, Spell<CompareExchangeOp>, Spell<LoadOp>,
-               Spell<StoreOp>, Spell<FenceOp>, Spell<AddressOp>,
-               Spell<InSpaceOp>, Spell<ActiveLanesOp>, Spell<BallotOp>,
-               Spell<ShuffleOp>, Spell<MatchOp>>(converter, shared);
+  patterns.add<Lower<ModifyOp>, Lower<CompareExchangeOp>, Lower<LoadOp>,
+               Lower<StoreOp>, Lower<FenceOp>, Lower<AddressOp>,
+               Lower<InSpaceOp>, Lower<ActiveLanesOp>, Lower<BallotOp>,
+               Lower<ShuffleOp>, Lower<MatchOp>>(converter, shared);
 }
 
 namespace {

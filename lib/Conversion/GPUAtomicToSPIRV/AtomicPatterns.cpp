@@ -1,6 +1,6 @@
 //===- AtomicPatterns.cpp - Legal gpuatomic ops as SPIR-V -----------------===//
 
-#include "Conversion/GPUAtomicToSPIRV/Speller.h"
+#include "Conversion/GPUAtomicToSPIRV/Lowering.h"
 
 #include "Analysis/Combining.h"
 #include "gpuatomic/Analysis/Strategy.h"
@@ -22,28 +22,30 @@ enum class Opcode : uint16_t {
 };
 
 /// Spells one access, on a pointer that is already typed.
-class AccessSpeller {
+class AccessLowering {
 public:
-  AccessSpeller(Speller &spell, AccessOp op, Value pointer,
-                SPIRVOptions options)
-      : spell(spell), op(op), pointer(pointer), options(options),
+  AccessLowering(Lowering &lowering, AccessOp op, Value pointer,
+                 SPIRVOptions options)
+      : lowering(lowering), op(op), pointer(pointer), options(options),
         type(cast<spirv::PointerType>(pointer.getType()).getPointeeType()),
-        scope(spell.getScope(op.getScope())),
-        semantics(spell.getSemantics(Request::of(op).order)) {}
+        scope(lowering.getScope(op.getScope())),
+        semantics(lowering.getSemantics(Request::of(op).order)) {}
 
   /// Gives the old value, then for a compare-exchange whether it succeeded.
   SmallVector<Value, 2> run();
 
 private:
-  Value getValue(unsigned i) { return spell.cast(spell.operands[i], type); }
+  Value getValue(unsigned i) {
+    return lowering.cast(lowering.operands[i], type);
+  }
   template <typename OpT>
   Value update(Value value) {
-    return spell.create<OpT>(type, pointer, scope, semantics, value);
+    return lowering.create<OpT>(type, pointer, scope, semantics, value);
   }
   Value modify(Kind kind, Value value);
   Value callPlaceholder(Opcode opcode, Value value);
 
-  Speller &spell;
+  Lowering &lowering;
   AccessOp op;
   Value pointer;
   SPIRVOptions options;
@@ -53,11 +55,11 @@ private:
 };
 } // namespace
 
-Value AccessSpeller::callPlaceholder(Opcode opcode, Value value) {
-  Type i32 = spell.getInt(32);
+Value AccessLowering::callPlaceholder(Opcode opcode, Value value) {
+  Type i32 = lowering.getInt(32);
   SmallVector<Value> arguments = {
-      pointer, spell.constant(i32, static_cast<int64_t>(scope)),
-      spell.constant(i32, static_cast<int64_t>(semantics))};
+      pointer, lowering.constant(i32, static_cast<int64_t>(scope)),
+      lowering.constant(i32, static_cast<int64_t>(semantics))};
   if (value)
     arguments.push_back(value);
   SmallVector<Type, 1> results;
@@ -69,12 +71,12 @@ Value AccessSpeller::callPlaceholder(Opcode opcode, Value value) {
   llvm::raw_string_ostream(name)
       << spirvPlaceholderPrefix << static_cast<unsigned>(opcode) << '.' << type
       << '.' << stringifyEnum(storage);
-  ConversionPatternRewriter &rewriter = spell.rewriter;
-  if (!spell.getModule().lookupSymbol(name)) {
+  ConversionPatternRewriter &rewriter = lowering.rewriter;
+  if (!lowering.getModule().lookupSymbol(name)) {
     OpBuilder::InsertionGuard guard(rewriter);
-    rewriter.setInsertionPointToStart(spell.getModule().getBody());
+    rewriter.setInsertionPointToStart(lowering.getModule().getBody());
     MLIRContext *context = rewriter.getContext();
-    auto function = spell.create<spirv::FuncOp>(
+    auto function = lowering.create<spirv::FuncOp>(
         name,
         rewriter.getFunctionType(ValueRange(arguments).getTypes(), results));
     if (storage == spirv::StorageClass::PhysicalStorageBuffer)
@@ -85,7 +87,7 @@ Value AccessSpeller::callPlaceholder(Opcode opcode, Value value) {
         context, rewriter.getStringAttr(name),
         spirv::LinkageTypeAttr::get(context, spirv::LinkageType::Import)));
   }
-  return spell
+  return lowering
       .create<spirv::FunctionCallOp>(
           TypeRange(results), ValueRange(arguments),
           rewriter.getNamedAttr(
@@ -93,7 +95,7 @@ Value AccessSpeller::callPlaceholder(Opcode opcode, Value value) {
       .getReturnValue();
 }
 
-Value AccessSpeller::modify(Kind kind, Value value) {
+Value AccessLowering::modify(Kind kind, Value value) {
   switch (kind) {
   case Kind::AddI:
     return update<spirv::AtomicIAddOp>(value);
@@ -122,12 +124,13 @@ Value AccessSpeller::modify(Kind kind, Value value) {
   }
 }
 
-SmallVector<Value, 2> AccessSpeller::run() {
+SmallVector<Value, 2> AccessLowering::run() {
   if (auto modifyOp = dyn_cast<ModifyOp>(*op))
     return {modify(modifyOp.getKind(), getValue(0))};
   if (isa<LoadOp>(*op))
-    return {options.placeholders ? callPlaceholder(Opcode::AtomicLoad, nullptr)
-                                 : modify(Kind::OrI, spell.constant(type, 0))};
+    return {options.placeholders
+                ? callPlaceholder(Opcode::AtomicLoad, nullptr)
+                : modify(Kind::OrI, lowering.constant(type, 0))};
   if (isa<StoreOp>(*op)) {
     if (options.placeholders)
       callPlaceholder(Opcode::AtomicStore, getValue(0));
@@ -137,91 +140,96 @@ SmallVector<Value, 2> AccessSpeller::run() {
   }
   Value expected = getValue(0);
   Order onFailure = cast<CompareExchangeOp>(*op).getFailureOrder();
-  Value old = spell.create<spirv::AtomicCompareExchangeOp>(
-      type, pointer, scope, semantics, spell.getSemantics(onFailure),
+  Value old = lowering.create<spirv::AtomicCompareExchangeOp>(
+      type, pointer, scope, semantics, lowering.getSemantics(onFailure),
       getValue(1), expected);
-  return {old, spell.create<spirv::IEqualOp>(old, expected)};
+  return {old, lowering.create<spirv::IEqualOp>(old, expected)};
 }
 
-static LogicalResult checkLegal(Speller &spell, const TargetLookup &targets) {
-  const Target *target = targets.find(spell.op);
+static LogicalResult checkLegal(Lowering &lowering,
+                                const TargetLookup &targets) {
+  const Target *target = targets.find(lowering.op);
   if (!target)
     return failure();
-  if (target->api != (spell.isShader ? Api::Vulkan : Api::LevelZero))
-    return emitError(spell.op->getLoc())
+  if (target->api != (lowering.isShader ? Api::Vulkan : Api::LevelZero))
+    return emitError(lowering.op->getLoc())
            << target->name << " does not run "
-           << (spell.isShader ? "Shader" : "Kernel") << " SPIR-V";
-  Request request = Request::of(spell.op);
-  request.indexBits = spell.converter.getIndexTypeBitwidth();
+           << (lowering.isShader ? "Shader" : "Kernel") << " SPIR-V";
+  Request request = Request::of(lowering.op);
+  request.indexBits = lowering.converter.getIndexTypeBitwidth();
   return success(chooseStrategy(request, *target).isLegal() &&
-                 !needsExactSum(spell.op));
+                 !needsExactSum(lowering.op));
 }
 
-static LogicalResult spellAccess(Speller &spell, AccessOp op,
+static LogicalResult lowerAccess(Lowering &lowering, AccessOp op,
                                  SPIRVOptions options) {
   Type type = op.getAccessType();
   FailureOr<Value> pointer =
-      spell.getPointer(op.getBaseMutable().getOperandNumber(),
-                       isPointerType(type) ? spell.getInt(64) : type,
-                       op.getView(), op.getSpace());
+      lowering.getPointer(op.getBaseMutable().getOperandNumber(),
+                          isPointerType(type) ? lowering.getInt(64) : type,
+                          op.getView(), op.getSpace());
   if (failed(pointer))
     return failure();
   SmallVector<Value, 2> results =
-      AccessSpeller(spell, op, *pointer, options).run();
+      AccessLowering(lowering, op, *pointer, options).run();
   if (!results.empty())
-    results[0] = spell.cast(results[0], spell.converter.convertType(type));
-  spell.rewriter.replaceOp(op, results);
+    results[0] =
+        lowering.cast(results[0], lowering.converter.convertType(type));
+  lowering.rewriter.replaceOp(op, results);
   return success();
 }
 
-static LogicalResult spellAddress(Speller &spell, AddressOp op) {
-  Value address = spell.getAddress(0);
+static LogicalResult lowerAddress(Lowering &lowering, AddressOp op) {
+  Value address = lowering.getAddress(0);
   if (address)
-    spell.rewriter.replaceOp(op, address);
+    lowering.rewriter.replaceOp(op, address);
   return success(address != nullptr);
 }
 
-static LogicalResult spellInSpace(Speller &spell, InSpaceOp op) {
-  auto generic = dyn_cast<spirv::PointerType>(spell.operands[0].getType());
-  if (spell.isShader || !generic)
+static LogicalResult lowerInSpace(Lowering &lowering, InSpaceOp op) {
+  auto generic = dyn_cast<spirv::PointerType>(lowering.operands[0].getType());
+  if (lowering.isShader || !generic)
     return failure();
-  Value named = spell.create<spirv::GenericCastToPtrExplicitOp>(
+  Value named = lowering.create<spirv::GenericCastToPtrExplicitOp>(
       spirv::PointerType::get(generic.getPointeeType(),
                               getKernelStorage(op.getSpace())),
-      spell.operands[0]);
-  Type i64 = spell.getInt(64);
-  Value address = spell.cast(named, i64);
-  spell.rewriter.replaceOpWithNewOp<spirv::INotEqualOp>(op, address,
-                                                        spell.constant(i64, 0));
+      lowering.operands[0]);
+  Type i64 = lowering.getInt(64);
+  Value address = lowering.cast(named, i64);
+  lowering.rewriter.replaceOpWithNewOp<spirv::INotEqualOp>(
+      op, address, lowering.constant(i64, 0));
   return success();
 }
 
 /// SPIR-V takes no list of lanes: those that are active take part.
-static LogicalResult spellBallot(Speller &spell, Operation *op) {
-  Value condition = isa<BallotOp>(op)
-                        ? spell.operands[0]
-                        : spirv::ConstantOp::getOne(
-                              spell.getInt(1), op->getLoc(), spell.rewriter);
-  Value words = spell.create<spirv::GroupNonUniformBallotOp>(
-      VectorType::get(4, spell.getInt(32)), spirv::Scope::Subgroup, condition);
+static LogicalResult lowerBallot(Lowering &lowering, Operation *op) {
+  Value condition =
+      isa<BallotOp>(op)
+          ? lowering.operands[0]
+          : spirv::ConstantOp::getOne(lowering.getInt(1), op->getLoc(),
+                                      lowering.rewriter);
+  Value words = lowering.create<spirv::GroupNonUniformBallotOp>(
+      VectorType::get(4, lowering.getInt(32)), spirv::Scope::Subgroup,
+      condition);
   Type type = op->getResult(0).getType();
   auto getWord = [&](int32_t i) {
-    return spell.cast(spell.create<spirv::CompositeExtractOp>(words, i), type);
+    return lowering.cast(lowering.create<spirv::CompositeExtractOp>(words, i),
+                         type);
   };
   Value mask = getWord(0);
   if (type.isInteger(64)) {
     Value high = getWord(1);
-    mask = spell.create<spirv::BitwiseOrOp>(
-        mask, spell.create<spirv::ShiftLeftLogicalOp>(
-                  high, spell.constant(type, 32)));
+    mask = lowering.create<spirv::BitwiseOrOp>(
+        mask, lowering.create<spirv::ShiftLeftLogicalOp>(
+                  high, lowering.constant(type, 32)));
   }
-  spell.rewriter.replaceOp(op, mask);
+  lowering.rewriter.replaceOp(op, mask);
   return success();
 }
 
-static LogicalResult spellShuffle(Speller &spell, ShuffleOp op) {
-  spell.rewriter.replaceOpWithNewOp<spirv::GroupNonUniformShuffleOp>(
-      op, spirv::Scope::Subgroup, spell.operands[0], spell.operands[1]);
+static LogicalResult lowerShuffle(Lowering &lowering, ShuffleOp op) {
+  lowering.rewriter.replaceOpWithNewOp<spirv::GroupNonUniformShuffleOp>(
+      op, spirv::Scope::Subgroup, lowering.operands[0], lowering.operands[1]);
   return success();
 }
 
@@ -277,20 +285,22 @@ void gpuatomic::populateGPUAtomicToSPIRVPatterns(
        expansions.getNativePatterns())
     patterns.add<IfTypesAreKept>(context, converter, std::move(expansion));
 
-  addSpelling<ModifyOp, CompareExchangeOp, LoadOp, StoreOp>(
-      converter, patterns, [=](Speller &spell, AccessOp op) {
-        return success(succeeded(checkLegal(spell, targets)) &&
-                       succeeded(spellAccess(spell, op, options)));
+  addLowering<ModifyOp, CompareExchangeOp, LoadOp, StoreOp>(
+      converter, patterns, [=](Lowering &lowering, AccessOp op) {
+        return success(succeeded(checkLegal(lowering, targets)) &&
+                       succeeded(lowerAccess(lowering, op, options)));
       });
-  addSpelling<FenceOp>(converter, patterns, [=](Speller &spell, FenceOp op) {
-    if (failed(checkLegal(spell, targets)))
-      return failure();
-    spell.rewriter.replaceOpWithNewOp<spirv::MemoryBarrierOp>(
-        op, spell.getScope(op.getScope()), spell.getSemantics(op.getOrder()));
-    return success();
-  });
-  addSpelling<AddressOp>(converter, patterns, spellAddress);
-  addSpelling<InSpaceOp>(converter, patterns, spellInSpace);
-  addSpelling<ActiveLanesOp, BallotOp>(converter, patterns, spellBallot);
-  addSpelling<ShuffleOp>(converter, patterns, spellShuffle);
+  addLowering<FenceOp>(
+      converter, patterns, [=](Lowering &lowering, FenceOp op) {
+        if (failed(checkLegal(lowering, targets)))
+          return failure();
+        lowering.rewriter.replaceOpWithNewOp<spirv::MemoryBarrierOp>(
+            op, lowering.getScope(op.getScope()),
+            lowering.getSemantics(op.getOrder()));
+        return success();
+      });
+  addLowering<AddressOp>(converter, patterns, lowerAddress);
+  addLowering<InSpaceOp>(converter, patterns, lowerInSpace);
+  addLowering<ActiveLanesOp, BallotOp>(converter, patterns, lowerBallot);
+  addLowering<ShuffleOp>(converter, patterns, lowerShuffle);
 }

@@ -4,7 +4,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Conversion/GPUAtomicToSPIRV/Speller.h"
+#include "Conversion/GPUAtomicToSPIRV/Lowering.h"
 #include "gpuatomic/Conversion/GPUAtomicToSPIRV.h"
 
 using namespace mlir;
@@ -13,7 +13,7 @@ using namespace gpuatomic;
 using spirv::StorageClass;
 
 /// A second variable on the binding of `buffer`, with another element type.
-Value Speller::getAlias(Value buffer, Type element) {
+Value Lowering::getAlias(Value buffer, Type element) {
   std::optional<uint32_t> set, binding;
   if (auto address = buffer.getDefiningOp<spirv::AddressOfOp>()) {
     auto variable = getModule().lookupSymbol<spirv::GlobalVariableOp>(
@@ -54,8 +54,8 @@ Value Speller::getAlias(Value buffer, Type element) {
 }
 
 /// For a memref that upstream's converter made a struct around an array.
-FailureOr<Value> Speller::getBufferPointer(unsigned base, Type type,
-                                           View view) {
+FailureOr<Value> Lowering::getBufferPointer(unsigned base, Type type,
+                                            View view) {
   Value offset = getShaderOffset(base);
   if (!offset)
     return emitError(op->getLoc(),

@@ -2,10 +2,10 @@
 
 #include "gpuatomic/Conversion/GPUAtomicToSPIRV.h"
 
-#include "Conversion/GPUAtomicToSPIRV/Detours.h"
+#include "Conversion/GPUAtomicToSPIRV/Lowering.h"
 #include "Conversion/GPUAtomicToSPIRV/PushConstants.h"
 #include "Conversion/GPUAtomicToSPIRV/ShaderVariables.h"
-#include "Conversion/GPUAtomicToSPIRV/Speller.h"
+#include "Conversion/GPUAtomicToSPIRV/UpstreamWorkarounds.h"
 #include "Transforms/Divisions.h"
 #include "Transforms/PassDetail.h"
 #include "gpuatomic/Analysis/Strategy.h"
@@ -234,7 +234,7 @@ LogicalResult ModuleConverter::run(SPIRVOptions options) {
                        "SPIR-V takes only a dense initial value; "
                        "declare this global as a memref.global");
   }
-  if (failed(takeDetours(source, target)))
+  if (failed(applyWorkarounds(source, target)))
     return failure();
   if (!target.isCPU)
     bypassSlowDivisions(source);

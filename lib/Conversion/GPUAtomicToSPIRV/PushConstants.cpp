@@ -2,7 +2,7 @@
 
 #include "Conversion/GPUAtomicToSPIRV/PushConstants.h"
 
-#include "Target/Traits.h"
+#include "Target/Backend.h"
 
 using namespace mlir;
 using namespace gpuatomic;

@@ -2,7 +2,7 @@
 
 #include "Runtime/Vulkan/Queue.h"
 #include "Runtime/Vulkan/Shader.h"
-#include "Target/Traits.h"
+#include "Target/Backend.h"
 
 #include <cstring>
 #include <mutex>

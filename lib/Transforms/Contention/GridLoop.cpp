@@ -1,155 +1,223 @@
-//===- GridLoop.cpp - Fewer workgroups that cover the user's grid ---------===//
+//===- GridLoop.cpp - Fewer workgroups that cover the grid ----------------===//
 
 #include "Transforms/Contention/GridLoop.h"
 
-#include "Transforms/Contention/Jam.h"
-#include "Transforms/Launch.h"
-#include "Transforms/PassDetail.h"
+#include "Transforms/Contention/Coarsening.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace gpuatomic;
 
+using Form = GridPlan::Form;
 using gpu::Dimension;
-using Triple = std::array<Value, 3>;
 
-/// Replaces each `OpT` under `root` by what `get` gives for its dimension.
-template <typename OpT, typename Root>
-static void replaceIds(Root &root, function_ref<Value(unsigned)> get) {
-  SmallVector<OpT> ops;
-  root.walk([&](OpT op) { ops.push_back(op); });
-  for (OpT op : ops) {
-    op.getResult().replaceAllUsesWith(
-        get(static_cast<unsigned>(op.getDimension())));
-    op.erase();
-  }
+/// A grid with so many workgroups along x folds along it, where its neighbours
+/// have the most in common. Another folds along its longest dimension.
+constexpr int64_t longRow = 16;
+
+template <typename OpT>
+static Dimensions query(Emitter &emit) {
+  Dimensions values;
+  for (auto [i, value] : llvm::enumerate(values))
+    value = emit.create<OpT>(Dimension(i));
+  return values;
 }
 
-GridLoop::GridLoop(gpu::GPUFuncOp kernel, const VariantPlan &plan)
-    : plan(plan) {
-  Type index = IndexType::get(kernel.getContext());
-  for (unsigned i = 0; i < 3; ++i) {
-    grid[i] = appendArgument(kernel, index, valueAttrName,
-                             launch::fact(Expr::Op::Grid, i));
-    block[i] = appendArgument(kernel, index, valueAttrName,
-                              launch::fact(Expr::Op::Block, i));
-  }
-  replaceIds<gpu::GridDimOp>(kernel.getBody(),
-                             [&](unsigned i) { return grid[i]; });
-  replaceIds<gpu::BlockDimOp>(kernel.getBody(),
-                              [&](unsigned i) { return block[i]; });
-
-  kernel.removeKnownGridSizeAttr();
-  if (plan.workgroupSize == 0)
-    return;
-  kernel.setKnownBlockSize(
-      ArrayRef<int32_t>{int32_t(plan.workgroupSize), 1, 1});
-  // The threads of one of the user's workgroups may now be in several.
-  kernel.walk(
-      [](AccessOp op) { op.setScope(std::max(op.getScope(), Scope::Device)); });
-}
-
-Value GridLoop::getThread(Emitter &emit) const {
-  if (plan.workgroupSize != 0)
-    return emit.create<gpu::ThreadIdOp>(Dimension::x);
-  Value thread = emit.index(0);
-  for (Dimension dimension : {Dimension::z, Dimension::y, Dimension::x}) {
-    thread = emit.mul(thread, block[static_cast<unsigned>(dimension)]);
-    thread = emit.add(thread, emit.create<gpu::ThreadIdOp>(dimension));
-  }
-  return thread;
-}
-
-static Value getProduct(Emitter &emit, const Triple &sizes) {
+static Value getProduct(Emitter &emit, const Dimensions &sizes) {
   return emit.mul(emit.mul(sizes[0], sizes[1]), sizes[2]);
 }
 
-Value GridLoop::getThreadCount(Emitter &emit) const {
-  return plan.workgroupSize != 0 ? emit.index(plan.workgroupSize)
-                                 : getProduct(emit, block);
-}
-
-static Triple delinearize(Emitter &emit, Value number, const Triple &sizes) {
+static Dimensions delinearize(Emitter &emit, Value number,
+                              const Dimensions &sizes) {
   Value rest = emit.div(number, sizes[0]);
   return {emit.rem(number, sizes[0]), emit.rem(rest, sizes[1]),
           emit.div(rest, sizes[1])};
 }
 
-/// Moves the ops of `body` to where the emitter is.
-static void moveHere(Emitter &emit, Block &body) {
-  for (Operation &op : llvm::make_early_inc_range(body.without_terminator()))
-    op.moveBefore(emit.builder.getBlock(), emit.builder.getInsertionPoint());
+static Dimensions narrow(Emitter &emit, Dimensions values) {
+  for (Value &value : values)
+    value = emit.resize(value, emit.getInt(32));
+  return values;
 }
 
-void GridLoop::loopOverThreads(Emitter &emit, Block &body,
-                               const Target &target) {
-  Triple extent;
-  for (unsigned i = 0; i < 3; ++i)
-    extent[i] = emit.mul(grid[i], block[i]);
-  Value total = plan.isLinear ? extent[0] : getProduct(emit, extent);
+GridLoop::GridLoop(Emitter &emit, const GridPlan &plan,
+                   const LaunchSizes *given, KernelBody &body,
+                   const Target &target)
+    : emit(emit), plan(plan), body(body), target(target),
+      sizes(given ? *given
+                  : LaunchSizes{query<gpu::GridDimOp>(emit),
+                                query<gpu::BlockDimOp>(emit)}) {}
 
-  // One of the user's threads, as a block that takes its number.
+Value GridLoop::getThread() {
+  if (plan.form == Form::Threads)
+    return emit.resize(emit.create<gpu::ThreadIdOp>(Dimension::x),
+                       emit.getInt(32));
+  Dimensions id = narrow(emit, query<gpu::ThreadIdOp>(emit));
+  Dimensions size = narrow(emit, sizes.workgroup);
+  Value row = emit.add(emit.mul(id[2], size[1]), id[1]);
+  return emit.add(emit.mul(row, size[0]), id[0]);
+}
+
+Value GridLoop::getThreadCount() {
+  return plan.form == Form::Threads
+             ? emit.constant(emit.getInt(32), plan.workgroupSize)
+             : getProduct(emit, narrow(emit, sizes.workgroup));
+}
+
+void GridLoop::selectWorkers(function_ref<void()> work) {
+  if (plan.form == Form::Folded)
+    selectFoldedWorkers(work);
+  else
+    work();
+}
+
+/// Every test here is the same in all of a workgroup's threads. The workers are
+/// spread among the workgroups that return at once, so the device starts those
+/// meanwhile, and balances the workers as it did the user's workgroups.
+void GridLoop::selectFoldedWorkers(function_ref<void()> work) {
+  Type i32 = emit.getInt(32);
+  Value size = getThreadCount();
+  Value threads = emit.mul(getProduct(emit, sizes.grid),
+                           emit.resize(size, emit.getIndex()));
+  threads = emit.resize(emit.min(threads, INT32_MAX), i32);
+  Value isLarge = emit.bitAnd(emit.le(plan.minThreads, threads),
+                              emit.le(plan.minWorkgroupSize, size));
+
+  auto fold = [&] {
+    Value logThreads = emit.highestBit(threads);
+    auto getLogFold = [&](unsigned logLeft, unsigned logMost) {
+      return emit.min(emit.sub(emit.max(logThreads, logLeft), logLeft),
+                      logMost);
+    };
+    Value logFold =
+        emit.max(getLogFold(plan.logBusyThreads, std::min(2U, plan.logMaxFold)),
+                 getLogFold(plan.logBalancedThreads, plan.logMaxFold));
+    Value factor = emit.shl(1, logFold);
+
+    Dimensions grid = narrow(emit, sizes.grid);
+    Value others = emit.max(grid[1], grid[2]);
+    isFolded[0] = emit.le(emit.min(others, longRow), grid[0]);
+    isFolded[1] =
+        emit.bitAnd(emit.bitNot(isFolded[0]), emit.eq(grid[1], others));
+    isFolded[2] = emit.bitNot(emit.bitOr(isFolded[0], isFolded[1]));
+    auto getAlong = [&](const Dimensions &values) {
+      return emit.select(isFolded[0], values[0],
+                         emit.select(isFolded[1], values[1], values[2]));
+    };
+    begin = getAlong(narrow(emit, query<gpu::BlockIdOp>(emit)));
+    Value works = emit.eq(emit.bitAnd(begin, emit.sub(factor, 1)), 0);
+    emit.ifThen(works, [&] {
+      end = emit.add(begin, emit.min(emit.sub(getAlong(grid), begin), factor));
+      work();
+    });
+  };
+  // Not `ifElse`, whose branches are in no function while they are built.
+  auto branch =
+      emit.create<scf::IfOp>(emit.bitAnd(isLarge, body.isRegularLaunch(emit)),
+                             /*withElseRegion=*/true);
+  OpBuilder::InsertionGuard guard(emit.builder);
+  emit.builder.setInsertionPointToStart(branch.thenBlock());
+  fold();
+  emit.builder.setInsertionPointToStart(branch.elseBlock());
+  body.runAsLaunched(emit);
+}
+
+void GridLoop::loop() {
+  if (plan.form == Form::Folded)
+    loopOverFold();
+  else if (plan.form == Form::Threads)
+    loopOverThreads();
+  else
+    loopOverWorkgroups();
+}
+
+void GridLoop::runTogether(Value first, int64_t step,
+                           function_ref<void(Value)> run) {
+  if (plan.width == 1)
+    return run(first);
   auto one = emit.create<scf::ExecuteRegionOp>(TypeRange());
-  Block *thread =
-      emit.builder.createBlock(&one.getRegion(), {}, emit.getIndex(), emit.loc);
-  Value number = thread->getArgument(0);
-  emit.ifThen(emit.lt(number, total), [&] {
-    Triple id =
-        plan.isLinear ? Triple{number} : delinearize(emit, number, extent);
-    replaceIds<gpu::GlobalIdOp>(body, [&](unsigned i) { return id[i]; });
-    replaceIds<gpu::ThreadIdOp>(
-        body, [&](unsigned i) { return emit.rem(id[i], block[i]); });
-    replaceIds<gpu::BlockIdOp>(
-        body, [&](unsigned i) { return emit.div(id[i], block[i]); });
-    moveHere(emit, body);
-  });
+  Block *block =
+      emit.builder.createBlock(&one.getRegion(), {}, first.getType(), emit.loc);
+  run(block->getArgument(0));
   emit.create<scf::YieldOp>();
-
-  emit.builder.setInsertionPoint(one);
-  int64_t chunk = plan.workgroupSize * plan.width;
-  Value begin = emit.mul(emit.create<gpu::BlockIdOp>(Dimension::x), chunk);
-  begin = emit.add(begin,
-                   emit.mul(getThread(emit), plan.adjacent ? plan.width : 1));
-  Value step = emit.mul(emit.create<gpu::GridDimOp>(Dimension::x), chunk);
-  Value end = total;
-  // A lone thread has nothing to coalesce with, and takes one run of the grid.
-  if (plan.workgroupSize == 1) {
-    Value rounds = emit.div(emit.add(total, emit.sub(step, 1)), step);
-    begin = emit.mul(begin, rounds);
-    end = emit.min(emit.add(begin, emit.mul(rounds, chunk)), total);
-    step = emit.index(chunk);
-  }
-  emit.forEach(begin, end, step, [&](Value first) {
-    if (plan.width > 1)
-      return jam(emit, *thread, first, plan.adjacent ? 1 : plan.workgroupSize,
-                 plan.width, target);
-    number.replaceAllUsesWith(first);
-    moveHere(emit, *thread);
-  });
+  emit.builder.setInsertionPointAfter(one);
+  coarsen(emit, *block, first, {step, plan.width, plan.adjacent}, target);
   one.erase();
 }
 
-void GridLoop::loopOverWorkgroups(Emitter &emit, Block &body) {
-  Value begin = emit.create<gpu::BlockIdOp>(Dimension::x);
-  Value step = emit.create<gpu::GridDimOp>(Dimension::x);
-  emit.forEach(begin, getProduct(emit, grid), step, [&](Value number) {
-    Triple id = delinearize(emit, number, grid);
-    replaceIds<gpu::BlockIdOp>(body, [&](unsigned i) { return id[i]; });
-    replaceIds<gpu::GlobalIdOp>(body, [&](unsigned i) {
-      Value first = emit.mul(id[i], block[i]);
-      return emit.add(first, emit.create<gpu::ThreadIdOp>(Dimension(i)));
+Position GridLoop::getPosition(const Dimensions &workgroup) {
+  Position position = {{}, workgroup, query<gpu::ThreadIdOp>(emit)};
+  for (auto [global, id, size] :
+       llvm::zip(position.global, workgroup, sizes.workgroup))
+    global = emit.add(emit.mul(id, size), global);
+  return position;
+}
+
+void GridLoop::loopOverFold() {
+  Dimensions own = narrow(emit, query<gpu::BlockIdOp>(emit));
+  // It counts from 0, for the last number of a grid may be the largest i32.
+  Value count = emit.sub(end, begin);
+  emit.forEach(int64_t(0), count, plan.width, [&](Value first) {
+    runTogether(first, /*step=*/1, [&](Value number) {
+      Dimensions workgroup;
+      for (auto [id, real, folded] : llvm::zip(workgroup, own, isFolded))
+        id = emit.resize(emit.select(folded, emit.add(begin, number), real),
+                         emit.getIndex());
+      body.run(emit, getPosition(workgroup),
+               plan.width == 1 ? emit.boolean(true) : emit.lt(number, count));
     });
-    moveHere(emit, body);
+    if (plan.needsBarrier)
+      emit.create<gpu::BarrierOp>();
+  });
+}
+
+void GridLoop::loopOverWorkgroups() {
+  Value first = emit.create<gpu::BlockIdOp>(Dimension::x);
+  Value step = emit.create<gpu::GridDimOp>(Dimension::x);
+  emit.forEach(first, getProduct(emit, sizes.grid), step, [&](Value number) {
+    body.run(emit, getPosition(delinearize(emit, number, sizes.grid)),
+             emit.boolean(true));
     // The next of the user's workgroups reuses this one's memory.
     emit.create<gpu::BarrierOp>();
   });
 }
 
-void GridLoop::wrap(scf::ExecuteRegionOp body, const Target &target) {
-  OpBuilder builder(body);
-  Emitter emit(builder, body.getLoc());
-  if (plan.workgroupSize != 0)
-    loopOverThreads(emit, body.getRegion().front(), target);
-  else
-    loopOverWorkgroups(emit, body.getRegion().front());
-  body.erase();
+void GridLoop::loopOverThreads() {
+  Dimensions extent;
+  for (auto [threads, groups, size] :
+       llvm::zip(extent, sizes.grid, sizes.workgroup))
+    threads = emit.mul(groups, size);
+  Value total = plan.isLinear ? extent[0] : getProduct(emit, extent);
+  auto runThread = [&](Value number) {
+    Value zero = emit.index(0);
+    Position position;
+    position.global = plan.isLinear ? Dimensions{number, zero, zero}
+                                    : delinearize(emit, number, extent);
+    for (unsigned i = 0; i < 3; ++i) {
+      position.thread[i] = emit.rem(position.global[i], sizes.workgroup[i]);
+      position.workgroup[i] = emit.div(position.global[i], sizes.workgroup[i]);
+    }
+    body.run(emit, position, emit.boolean(true));
+  };
+
+  int64_t chunk = plan.workgroupSize * plan.width;
+  Value first = emit.mul(emit.create<gpu::BlockIdOp>(Dimension::x), chunk);
+  first = emit.add(first, emit.mul(emit.create<gpu::ThreadIdOp>(Dimension::x),
+                                   plan.adjacent ? plan.width : 1));
+  Value step = emit.mul(emit.create<gpu::GridDimOp>(Dimension::x), chunk);
+  Value last = total;
+  // A lone thread has nothing to coalesce with, and takes one run of the grid.
+  if (plan.workgroupSize == 1) {
+    Value rounds = emit.div(emit.add(total, emit.sub(step, 1)), step);
+    first = emit.mul(first, rounds);
+    last = emit.min(emit.add(first, emit.mul(rounds, chunk)), total);
+    step = emit.index(chunk);
+  }
+  emit.forEach(first, last, step, [&](Value from) {
+    runTogether(
+        from, plan.adjacent ? 1 : plan.workgroupSize, [&](Value number) {
+          emit.ifThen(emit.lt(number, total), [&] { runThread(number); });
+        });
+  });
 }

@@ -1,33 +1,48 @@
-//===- GridLoop.h - Fewer workgroups that cover the user's grid -*- C++ -*-===//
+//===- GridLoop.h - Fewer workgroups that cover the grid --------*- C++ -*-===//
 
 #ifndef GPUATOMIC_LIB_TRANSFORMS_CONTENTION_GRIDLOOP_H
 #define GPUATOMIC_LIB_TRANSFORMS_CONTENTION_GRIDLOOP_H
 
-#include "Transforms/Contention/VariantPlan.h"
-#include "Transforms/Emitter.h"
+#include "Planner/Plan.h"
+#include "Transforms/Contention/KernelBody.h"
 
 namespace gpuatomic {
 
-/// The user's grid, seen from a variant that is launched with another.
+/// Runs the user's threads on the workgroups that a plan leaves working.
 class GridLoop {
 public:
-  /// Gives `kernel` the arguments that say what the user's launch was, and puts
-  /// them in place of its grid's and its workgroups' sizes.
-  GridLoop(mlir::gpu::GPUFuncOp kernel, const VariantPlan &plan);
+  /// `sizes` is the user's launch if the real one is another, and else null.
+  GridLoop(Emitter &emit, const GridPlan &plan, const LaunchSizes *sizes,
+           KernelBody &body, const Target &target);
 
-  /// A thread's number in its real workgroup, and how many there are.
-  mlir::Value getThread(Emitter &emit) const;
-  mlir::Value getThreadCount(Emitter &emit) const;
+  /// Builds `work` for the workgroups that do any. It must call `loop`.
+  void selectWorkers(llvm::function_ref<void()> work);
+  /// Runs each logical thread that this one stands for.
+  void loop();
 
-  /// Replaces `body` by a loop that runs it for each of the user's threads.
-  void wrap(mlir::scf::ExecuteRegionOp body, const Target &target);
+  /// A thread's number in its real workgroup, and how many there are, as i32.
+  mlir::Value getThread();
+  mlir::Value getThreadCount();
 
 private:
-  void loopOverThreads(Emitter &emit, mlir::Block &body, const Target &target);
-  void loopOverWorkgroups(Emitter &emit, mlir::Block &body);
+  void selectFoldedWorkers(llvm::function_ref<void()> work);
+  void loopOverFold();
+  void loopOverThreads();
+  void loopOverWorkgroups();
+  /// Calls `run` for `plan.width` numbers from `first`, `step` apart, and
+  /// interleaves what it builds.
+  void runTogether(mlir::Value first, int64_t step,
+                   llvm::function_ref<void(mlir::Value)> run);
+  Position getPosition(const Dimensions &workgroup);
 
-  const VariantPlan &plan;
-  std::array<mlir::Value, 3> grid, block;
+  Emitter &emit;
+  const GridPlan &plan;
+  KernelBody &body;
+  const Target &target;
+  LaunchSizes sizes;
+  /// Which dimension is folded, and this workgroup's range along it.
+  Dimensions isFolded;
+  mlir::Value begin, end;
 };
 
 } // namespace gpuatomic

@@ -5,29 +5,39 @@
 #include "Analysis/Combining.h"
 #include "Transforms/Combine.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
-#include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
 using namespace gpuatomic;
 
-Partial::Partial(ModifyOp model)
-    : kind(model.getKind()), cellType(model.getType()),
-      fastmath(model.getFastmath()), subnormals(model.getSubnormals()) {
+Partial::Partial(ArrayRef<ModifyOp> models) {
+  ModifyOp first = models.front();
+  kind = *getCombiningKind(first.getKind());
+  cellType = first.getType();
+  fastmath = first.getFastmath();
+  subnormals = first.getSubnormals();
+  scope = first.getScope();
+  for (ModifyOp model : models) {
+    fastmath = fastmath & model.getFastmath();
+    subnormals = std::max(subnormals, model.getSubnormals());
+    scope = std::max(scope, model.getScope());
+  }
   // The identity of these two is a NaN.
   if (kind == Kind::MinNumF || kind == Kind::MaxNumF)
     fastmath = bitEnumClear(fastmath, arith::FastMathFlags::nnan);
 }
 
-Type Partial::getType(Type cellType) {
-  if (getStorageBits(cellType) >= 32)
-    return cellType;
-  Builder builder(cellType.getContext());
-  return cellType.isInteger() ? Type(builder.getI32Type())
-                              : builder.getF32Type();
+Type Partial::getType() const { return getPartialType(cellType); }
+
+Cell Partial::widenScope(Cell cell) const {
+  cell.scope = std::max(cell.scope, scope);
+  return cell;
 }
 
-Value Partial::widen(Emitter &emit, Value operand) const {
+Value Partial::getOperand(Emitter &emit, Kind own, Value operand) const {
+  if (own != kind)
+    operand = buildNegation(emit, operand);
   if (cellType == getType())
     return operand;
   if (isa<FloatType>(cellType))
@@ -62,30 +72,40 @@ Value Partial::isNotIdentity(Emitter &emit, Value partial) const {
   return emit.ne(bits, emit.toBits(getIdentity(emit)));
 }
 
-void Partial::flush(Emitter &emit, Value partial, function_ref<Cell()> getCell,
-                    bool isSpread) const {
+ModifyOp Partial::flush(Emitter &emit, Value partial,
+                        function_ref<Cell()> getCell) const {
+  ModifyOp op;
   emit.ifThen(isNotIdentity(emit, partial), [&] {
     Value value = narrow(emit, partial);
-    ModifyOp op = apply(emit, value, getCell());
-    if (isSpread)
-      op->setAttr(spreadAttrName, emit.builder.getUnitAttr());
+    op = apply(emit, value, widenScope(getCell()));
   });
+  return op;
 }
 
-void Partial::spill(Emitter &emit, Value partial,
-                    function_ref<Cell()> getCell) const {
-  Partial wide = *this;
-  wide.cellType = getType();
-  wide.flush(emit, partial, getCell, /*isSpread=*/true);
+void gpuatomic::markFinal(ModifyOp op) {
+  op->setAttr(spreadAttrName, UnitAttr::get(op.getContext()));
 }
 
-Value gpuatomic::createRegister(Emitter &emit, Type type) {
-  OpBuilder::InsertionGuard guard(emit.builder);
-  auto function = emit.builder.getBlock()
-                      ->getParent()
-                      ->getParentOfType<FunctionOpInterface>();
-  emit.builder.setInsertionPointToStart(&function.front());
-  return emit.create<memref::AllocaOp>(MemRefType::get({}, type));
+Register::Register(Emitter &emit, Value first) {
+  {
+    OpBuilder::InsertionGuard guard(emit.builder);
+    Block *block = emit.builder.getBlock();
+    while (isa<scf::IfOp, scf::ForOp, scf::WhileOp, scf::ExecuteRegionOp>(
+        block->getParentOp()))
+      block = block->getParentOp()->getBlock();
+    emit.builder.setInsertionPointToStart(&block->getParent()->front());
+    memory =
+        emit.create<memref::AllocaOp>(MemRefType::get({}, first.getType()));
+  }
+  set(emit, first);
+}
+
+Value Register::get(Emitter &emit) const {
+  return emit.create<memref::LoadOp>(memory);
+}
+
+void Register::set(Emitter &emit, Value value) const {
+  emit.create<memref::StoreOp>(value, memory);
 }
 
 static Value copyInvariant(Emitter &emit, Value value, Operation *scope,

@@ -8,42 +8,56 @@
 
 namespace gpuatomic {
 
-/// How the operands of one associative op are gathered before they reach its
-/// cell. Types narrower than a word are gathered in 32 bits.
+/// How the operands of associative ops of one kind and type are gathered before
+/// they reach their cells. Types narrower than a word are gathered in 32 bits.
 class Partial {
 public:
-  /// `model` must add, not subtract.
-  explicit Partial(ModifyOp model);
+  /// Has the permissions that all of `models` have.
+  explicit Partial(llvm::ArrayRef<ModifyOp> models);
 
-  static mlir::Type getType(mlir::Type cellType);
-  mlir::Type getType() const { return getType(cellType); }
+  mlir::Type getType() const;
+  /// Widens the scope of `cell` to that of each model.
+  Cell widenScope(Cell cell) const;
 
-  mlir::Value widen(Emitter &emit, mlir::Value operand) const;
+  /// The partial result that stands for the operand of `op`.
+  mlir::Value getOperand(Emitter &emit, ModifyOp op) const {
+    return getOperand(emit, op.getKind(), op.getValue());
+  }
+  mlir::Value getOperand(Emitter &emit, Kind own, mlir::Value operand) const;
   mlir::Value narrow(Emitter &emit, mlir::Value partial) const;
   mlir::Value getIdentity(Emitter &emit) const;
   mlir::Value combine(Emitter &emit, mlir::Value a, mlir::Value b) const;
-  /// An atomic of the model's kind, with its permissions.
+  /// An atomic of the models' kind, with their permissions.
   ModifyOp apply(Emitter &emit, mlir::Value value, const Cell &cell) const;
 
+  mlir::Value isNotIdentity(Emitter &emit, mlir::Value partial) const;
   /// Applies a partial result to its cell, unless it is the identity. So a cell
   /// that no thread touched is not written, and its address is not computed.
-  void flush(Emitter &emit, mlir::Value partial,
-             llvm::function_ref<Cell()> getCell, bool isSpread) const;
-  /// The same, into a cell that holds partial results too.
-  void spill(Emitter &emit, mlir::Value partial,
-             llvm::function_ref<Cell()> getCell) const;
+  ModifyOp flush(Emitter &emit, mlir::Value partial,
+                 llvm::function_ref<Cell()> getCell) const;
 
 private:
-  mlir::Value isNotIdentity(Emitter &emit, mlir::Value partial) const;
-
   Kind kind;
   mlir::Type cellType;
   mlir::arith::FastMathFlags fastmath;
   Subnormals subnormals;
+  Scope scope;
 };
 
-/// A variable in private memory, declared at the start of the function.
-mlir::Value createRegister(Emitter &emit, mlir::Type type);
+/// Tells later passes that they can gain no more from `op`.
+void markFinal(ModifyOp op);
+
+/// A variable in private memory, declared outside the control flow around it.
+class Register {
+public:
+  Register(Emitter &emit, mlir::Value first);
+
+  mlir::Value get(Emitter &emit) const;
+  void set(Emitter &emit, mlir::Value value) const;
+
+private:
+  mlir::Value memory;
+};
 
 /// Computes a cell's address again where the emitter is, from what is visible
 /// outside `scope`. The address must be invariant in that op.

@@ -3,39 +3,41 @@
 #ifndef GPUATOMIC_LIB_TRANSFORMS_CONTENTION_TABLES_H
 #define GPUATOMIC_LIB_TRANSFORMS_CONTENTION_TABLES_H
 
-#include "Transforms/Contention/Partial.h"
-#include "Transforms/Contention/VariantPlan.h"
+#include "Transforms/Contention/Cache.h"
+#include "Transforms/Contention/Window.h"
 
 namespace gpuatomic {
 
-/// What a table is built in.
-struct TableSite {
-  mlir::gpu::GPUFuncOp kernel;
-  /// The op that holds the user's code.
-  mlir::Operation *body;
-  /// A thread's number in its workgroup, and how many there are, as i32.
-  mlir::Value thread, threadCount;
-  const Target &target;
-};
-
-/// Gathers a workgroup's updates of one buffer. The methods are called in their
-/// order here, and barriers stand before and after the user's code.
+/// Gathers a workgroup's updates of one buffer. Barriers stand after the
+/// constructor and before `flush`.
 class Table {
 public:
-  /// Declares the table, and fills it where the emitter is. `ops` are the
-  /// buffer's updates, all of which add or have one other kind.
-  static std::unique_ptr<Table> create(Emitter &emit, const TableSite &site,
-                                       const TablePlan &plan,
-                                       mlir::Value buffer,
-                                       llvm::ArrayRef<ModifyOp> ops);
-  virtual ~Table() = default;
+  /// Declares the table, and clears it where the emitter is. `models` are the
+  /// plan's sites.
+  Table(Emitter &emit, const Workgroup &workgroup, const TablePlan &plan,
+        mlir::Value base, llvm::ArrayRef<ModifyOp> models);
+  Table(const Table &) = delete;
 
+  /// Replaces `op`, which is one of the copies of `models[ordinal]`.
+  void take(ModifyOp op, unsigned ordinal) const;
   /// Runs at the end of each thread, before the barrier.
-  virtual void finishThread(Emitter &emit) {}
+  void finishThread(Emitter &emit) const;
   /// Brings what was gathered to the buffer.
-  virtual void flush(Emitter &emit) = 0;
-  /// Builds what replaces `op`, which is one of the copies of `ops[origin]`.
-  virtual void redirect(Emitter &emit, ModifyOp op, unsigned origin) = 0;
+  void flush(Emitter &emit) const;
+
+private:
+  void mergeRuns(ModifyOp op) const;
+  ModifyOp tryWindow(ModifyOp op, unsigned ordinal, unsigned cells) const;
+  void tryCache(ModifyOp op) const;
+
+  const Workgroup &workgroup;
+  const TablePlan &plan;
+  Partial partial;
+  CellNumbers numbers;
+  std::optional<Window> window;
+  std::optional<Cache> cache;
+  /// For how many more updates the thread looks for runs without finding any.
+  std::optional<Register> runCredit;
 };
 
 } // namespace gpuatomic

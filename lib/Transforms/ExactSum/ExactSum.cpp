@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Analysis/Memory.h"
 #include "Transforms/Combine.h"
 #include "Transforms/ExactSum/Candidates.h"
 #include "Transforms/ExactSum/Limbs.h"
@@ -87,7 +88,7 @@ void KernelRewriter::addArguments() {
     return appendArgument(kernel, type, attrName, expr).getArgNumber();
   };
   for (Sum &sum : sums) {
-    Expr cells = span(kernel.getArgument(sum.buffer));
+    Expr cells = getSpan(kernel.getArgument(sum.buffer));
     sum.windowSize = repeatable ? minimum(cells, largestWindow) : cells;
     sum.scratch = append(scratchType, scratchAttrName,
                          sum.windowSize * sum.limbs.getCount());

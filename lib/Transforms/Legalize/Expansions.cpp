@@ -2,7 +2,7 @@
 
 #include "Transforms/Legalize/Expander.h"
 
-#include "Target/Traits.h"
+#include "Target/Backend.h"
 #include "Transforms/Combine.h"
 #include "Transforms/FloatFormat.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -138,7 +138,7 @@ Values Expander::fenced(function_ref<Values()> body) {
   if (releases(order))
     emit.create<FenceOp>(cell.scope, isSeqCst ? order : Order::Release);
   Values results = body();
-  bool trails = isSeqCst && needsTrailingSeqCstFence(target);
+  bool trails = isSeqCst && getMemoryModel(target).needsTrailingSeqCstFence;
   bool reads = request.access != Request::Access::Store;
   if (trails || (acquires(order) && reads))
     emit.create<FenceOp>(cell.scope, trails ? order : Order::Acquire);

@@ -1,7 +1,10 @@
 //===- Assume.cpp - Writes the user's permissions onto the ops ------------===//
 
+#include "Transforms/Prepare/Assume.h"
+
+#include "Analysis/Summarize.h"
 #include "gpuatomic/IR/Ops.h"
-#include "gpuatomic/Transforms/Passes.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
 namespace gpuatomic {
 #define GEN_PASS_DEF_ASSUMEPASS
@@ -11,34 +14,42 @@ namespace gpuatomic {
 using namespace mlir;
 using namespace gpuatomic;
 
+static void permit(ModifyOp op, const AssumePassOptions &options) {
+  Kind kind = op.getKind();
+  if (kind != Kind::AddF && kind != Kind::SubF && kind != Kind::MulF)
+    return;
+  if (options.reassociate)
+    op.setFastmath(op.getFastmath() | arith::FastMathFlags::reassoc);
+  if (options.reproducible)
+    op.setReproducible(true);
+}
+
+void gpuatomic::assume(Operation *root, const AssumePassOptions &options) {
+  root->walk([&](AccessOp op) {
+    if (options.relaxed) {
+      op.setOrder(Order::Relaxed);
+      if (auto exchange = dyn_cast<CompareExchangeOp>(*op))
+        exchange.removeFailureAttr();
+    }
+    if (auto modify = dyn_cast<ModifyOp>(*op))
+      permit(modify, options);
+    else if (auto update = dyn_cast<UpdateOp>(*op))
+      update.setReproducible(
+          update.getReproducible() ||
+          (options.reproducible && !update.getType().isIntOrIndex()));
+  });
+  if (options.disjoint)
+    root->walk([](gpu::GPUFuncOp kernel) {
+      kernel->setAttr(disjointAttrName, UnitAttr::get(kernel.getContext()));
+    });
+}
+
 namespace {
 struct Assume : gpuatomic::impl::AssumePassBase<Assume> {
   using Base::Base;
 
   void runOnOperation() override {
-    getOperation()->walk([&](AccessOp op) {
-      if (relaxed) {
-        op.setOrder(Order::Relaxed);
-        if (auto exchange = dyn_cast<CompareExchangeOp>(*op))
-          exchange.removeFailureAttr();
-      }
-      if (auto modify = dyn_cast<ModifyOp>(*op))
-        permit(modify);
-      else if (auto update = dyn_cast<UpdateOp>(*op))
-        update.setReproducible(
-            update.getReproducible() ||
-            (reproducible && !update.getType().isIntOrIndex()));
-    });
-  }
-
-  void permit(ModifyOp op) {
-    Kind kind = op.getKind();
-    if (kind != Kind::AddF && kind != Kind::SubF && kind != Kind::MulF)
-      return;
-    if (reassociate)
-      op.setFastmath(op.getFastmath() | arith::FastMathFlags::reassoc);
-    if (reproducible)
-      op.setReproducible(true);
+    assume(getOperation(), {reassociate, relaxed, reproducible, disjoint});
   }
 };
 } // namespace

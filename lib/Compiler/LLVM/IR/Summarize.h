@@ -1,0 +1,35 @@
+//===- Summarize.h - The summary of an LLVM function ------------*- C++ -*-===//
+
+#ifndef GPUATOMIC_LIB_COMPILER_LLVM_IR_SUMMARIZE_H
+#define GPUATOMIC_LIB_COMPILER_LLVM_IR_SUMMARIZE_H
+
+#include "Compiler/LLVM/IR/Site.h"
+#include "Planner/Summary.h"
+
+namespace gpuatomic {
+
+/// An atomic, as the user's permissions leave it.
+struct DescribedSite {
+  const Site *site = nullptr;
+  bool isOrdered = false;
+  /// Nothing unless it becomes a `modify`.
+  std::optional<UpdateTraits> update;
+};
+
+/// A summary, with what each of its positions stands for.
+struct LLVMSummary : KernelSummary {
+  llvm::SmallVector<llvm::Instruction *> siteInstructions;
+  llvm::SmallVector<llvm::BasicBlock *> loopHeaders;
+  /// Null for a buffer that has no base.
+  llvm::SmallVector<llvm::Value *> bufferBases;
+};
+
+/// `sites` has each atomic of the function, by its instruction.
+LLVMSummary
+summarize(llvm::Function &function,
+          const llvm::DenseMap<llvm::Instruction *, DescribedSite> &sites,
+          bool mayRunFence);
+
+} // namespace gpuatomic
+
+#endif // GPUATOMIC_LIB_COMPILER_LLVM_IR_SUMMARIZE_H

@@ -1,0 +1,96 @@
+//===- Workarounds.cpp - For LLVM 22's SPIR-V back end --------------------===//
+
+#include "Compiler/LLVM/IR/Workarounds.h"
+
+#include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/IR/CFG.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+
+static CastInst *asResize(Value *value) {
+  return isa<TruncInst, ZExtInst, SExtInst>(value) ? cast<CastInst>(value)
+                                                   : nullptr;
+}
+
+/// Looks through a trip to a float and back.
+static Value *getSource(CastInst &cast) {
+  using namespace PatternMatch;
+  Value *source = cast.getOperand(0), *bits = nullptr;
+  while (match(source, m_BitCast(m_BitCast(m_Value(bits)))) &&
+         bits->getType() == source->getType())
+    source = bits;
+  return source;
+}
+
+static Value *fold(CastInst &outer, CastInst &inner) {
+  IRBuilder<> builder(&outer);
+  Type *type = outer.getType();
+  unsigned bits = type->getScalarSizeInBits();
+  unsigned middleBits = inner.getType()->getScalarSizeInBits();
+  Value *resized =
+      builder.CreateIntCast(inner.getOperand(0), type, isa<SExtInst>(inner));
+  if (isa<ZExtInst>(outer) && !isa<ZExtInst>(inner))
+    return builder.CreateAnd(resized, APInt::getLowBitsSet(bits, middleBits));
+  if (isa<SExtInst>(outer) && isa<TruncInst>(inner))
+    return builder.CreateAShr(builder.CreateShl(resized, bits - middleBits),
+                              bits - middleBits);
+  return resized;
+}
+
+void gpuatomic::foldCastPairs(Function &function) {
+  if (function.isDeclaration())
+    return;
+  // Definitions come before their uses, so a longer chain folds link by link.
+  for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&function)) {
+    for (Instruction &instruction : make_early_inc_range(*block)) {
+      CastInst *outer = asResize(&instruction);
+      CastInst *inner = outer ? asResize(getSource(*outer)) : nullptr;
+      if (!inner)
+        continue;
+      outer->replaceAllUsesWith(fold(*outer, *inner));
+      outer->eraseFromParent();
+      if (inner->use_empty())
+        inner->eraseFromParent();
+    }
+  }
+}
+
+void gpuatomic::pinCellTypes(Function &function) {
+  if (none_of(instructions(function), [](Instruction &instruction) {
+        auto *address = dyn_cast<GetElementPtrInst>(&instruction);
+        return address && address->getResultElementType()->isPointerTy();
+      }))
+    return;
+  for (Instruction &instruction : instructions(function)) {
+    if (!isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction))
+      continue;
+    IRBuilder<> builder(&instruction);
+    Use &cell = instruction.getOperandUse(0);
+    cell.set(builder.CreatePtrAdd(cell, builder.getInt64(0)));
+  }
+}
+
+void gpuatomic::pinVariableTypes(Function &function) {
+  for (Instruction &instruction : instructions(function)) {
+    auto *alloca = dyn_cast<AllocaInst>(&instruction);
+    if (!alloca)
+      continue;
+    auto *count = dyn_cast<ConstantInt>(alloca->getArraySize());
+    if (count && !count->isOne())
+      alloca->setAllocatedType(
+          ArrayType::get(alloca->getAllocatedType(), count->getZExtValue()));
+    IRBuilder<> builder(alloca->getNextNode());
+    if (count)
+      alloca->setOperand(0, builder.getInt32(1));
+    if (!alloca->getAllocatedType()->isAggregateType())
+      continue;
+    Value *start = builder.CreatePtrAdd(alloca, builder.getInt64(0));
+    alloca->replaceUsesWithIf(start, [](Use &use) {
+      return !isa<GetElementPtrInst, LifetimeIntrinsic>(use.getUser());
+    });
+  }
+}

@@ -1,0 +1,274 @@
+//===- UpstreamWorkarounds.cpp - For upstream's faults --------------------===//
+
+#include "Conversion/GPUAtomicToSPIRV/UpstreamWorkarounds.h"
+
+#include "IR/Collect.h"
+#include "Transforms/Combine.h"
+#include "Transforms/FloatFormat.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace gpuatomic;
+
+using Values = Emitter::Values;
+using Predicate = arith::CmpFPredicate;
+
+/// Upstream sets a loop's results only at the end of a round, so one with no
+/// rounds would give whatever their variables held.
+static Values guardLoop(Emitter &emit, scf::ForOp loop) {
+  if (loop.getNumResults() == 0)
+    return {};
+  Value begin = loop.getLowerBound(), end = loop.getUpperBound();
+  Value runs =
+      loop.getUnsignedCmp() ? emit.lt(begin, end) : emit.ltSigned(begin, end);
+  if (matchPattern(runs, m_One()))
+    return {};
+  return emit.ifElse(
+      runs,
+      [&] {
+        Operation *copy = emit.builder.cloneWithoutRegions(*loop);
+        copy->getRegion(0).takeBody(loop.getRegion());
+        return Values(copy->getResults());
+      },
+      [&] { return Values(loop.getInitArgs()); });
+}
+
+//===----------------------------------------------------------------------===//
+// Integers
+//===----------------------------------------------------------------------===//
+
+static bool isBool(Type type) {
+  return getElementTypeOrSelf(type).isInteger(1);
+}
+
+/// SPIR-V has no arithmetic on booleans.
+static bool computesOnBools(Operation *op) {
+  if (auto compare = dyn_cast<arith::CmpIOp>(op))
+    return isBool(compare.getLhs().getType()) &&
+           compare.getPredicate() > arith::CmpIPredicate::ne;
+  return isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::MinSIOp,
+             arith::MaxSIOp, arith::MinUIOp, arith::MaxUIOp, arith::SIToFPOp,
+             arith::IndexCastOp, arith::IndexCastUIOp, arith::ShLIOp,
+             arith::ShRSIOp, arith::ShRUIOp, arith::DivSIOp, arith::DivUIOp,
+             arith::RemSIOp, arith::RemUIOp, arith::FPToSIOp, arith::FPToUIOp>(
+             op) &&
+         (isBool(op->getOperand(0).getType()) ||
+          isBool(op->getResult(0).getType()));
+}
+
+static Value computeOnWords(Emitter &emit, Operation *op) {
+  // With copies of the sign, the unsigned order stays as it is too.
+  bool isSigned = !isa<arith::IndexCastUIOp>(op);
+  auto widen = [&](Type type) {
+    return isBool(type) ? withElement(type, emit.getInt(32)) : type;
+  };
+  Values operands;
+  for (Value operand : op->getOperands())
+    operands.push_back(
+        emit.resize(operand, widen(operand.getType()), isSigned));
+  Operation *copy = emit.builder.clone(*op);
+  copy->setOperands(operands);
+  Type type = op->getResult(0).getType();
+  if (!isa<arith::CmpIOp>(op))
+    copy->getResult(0).setType(widen(type));
+  return emit.resize(copy->getResult(0), type);
+}
+
+/// Upstream takes the magnitude of the dividend, and loses the sign of the
+/// least one.
+static Value buildRemainder(Emitter &emit, Value a, Value b) {
+  return emit.sub(a, emit.mul(emit.fold<arith::DivSIOp>(a, b), b));
+}
+
+/// Both halves of a product, from the halves of its factors. Intel's CPU
+/// runtime lacks the instructions.
+static Values buildLongProduct(Emitter &emit, Value a, Value b, bool isSigned) {
+  int64_t half = getStorageBits(getElementTypeOrSelf(a)) / 2;
+  auto low = [&](Value v) { return emit.bitAnd(v, (int64_t(1) << half) - 1); };
+  auto high = [&](Value v) { return emit.shr(v, half); };
+  auto multiplyAdd = [&](Value x, Value y, Value z) {
+    return emit.add(emit.mul(x, y), z);
+  };
+  Value a0 = low(a), a1 = high(a), b0 = low(b), b1 = high(b);
+  Value first = multiplyAdd(a1, b0, high(emit.mul(a0, b0)));
+  Value second = multiplyAdd(a0, b1, low(first));
+  Value top = multiplyAdd(a1, b1, high(first));
+  top = emit.add(top, high(second));
+  // Read as unsigned, a negative factor adds the other one to the top half.
+  if (isSigned)
+    for (auto [factor, other] : {std::pair(a, b), std::pair(b, a)})
+      top = emit.sub(top,
+                     emit.bitAnd(emit.shrSigned(factor, 2 * half - 1), other));
+  return {emit.mul(a, b), top};
+}
+
+//===----------------------------------------------------------------------===//
+// Floats
+//===----------------------------------------------------------------------===//
+
+static Value getNumber(Emitter &emit, Value like, double number) {
+  TypedAttr attr = FloatAttr::get(getElementTypeOrSelf(like), number);
+  if (auto vector = dyn_cast<VectorType>(like.getType()))
+    attr = SplatElementsAttr::get(vector, attr);
+  return emit.constant(attr);
+}
+
+static Value compare(Emitter &emit, Predicate predicate, Value x, double y) {
+  return emit.create<arith::CmpFOp>(predicate, x, getNumber(emit, x, y));
+}
+
+static Value isFinite(Emitter &emit, Value x) {
+  return compare(emit, Predicate::OLT, emit.create<math::AbsFOp>(x), INFINITY);
+}
+
+// Upstream adds or subtracts 1 plainly, which loses a small argument whole. A
+// series does not, and leaves a driver no identity such as log(exp(x)) to fold.
+
+static Value isSmall(Emitter &emit, Value x) {
+  return compare(emit, Predicate::OLT, emit.create<math::AbsFOp>(x), 0.125);
+}
+
+/// The sum of `coefficient(k) * x^k`, to the precision of x's type if its terms
+/// fall by `bitsPerTerm`.
+static Value buildSeries(Emitter &emit, Value x, unsigned bitsPerTerm,
+                         function_ref<double(int)> coefficient) {
+  int last = FloatFormat(getElementTypeOrSelf(x)).fractionBits / bitsPerTerm;
+  Value sum = getNumber(emit, x, coefficient(last));
+  for (int k = last - 1; k >= 0; --k) {
+    sum = emit.create<arith::MulFOp>(sum, x);
+    sum = emit.create<arith::AddFOp>(sum, getNumber(emit, x, coefficient(k)));
+  }
+  return sum;
+}
+
+/// Near 0 this is twice the inverse hyperbolic tangent of `x / (2 + x)`.
+static Value buildLog1p(Emitter &emit, Value x) {
+  auto plus = [&](double number) -> Value {
+    return emit.create<arith::AddFOp>(x, getNumber(emit, x, number));
+  };
+  Value ratio = emit.create<arith::DivFOp>(x, plus(2));
+  Value series = buildSeries(emit, emit.create<arith::MulFOp>(ratio, ratio), 7,
+                             [](int k) { return 2.0 / (2 * k + 1); });
+  Value near = emit.create<arith::MulFOp>(ratio, series);
+  Value far = emit.create<math::LogOp>(plus(1));
+  return emit.select(isSmall(emit, x), near, far);
+}
+
+static Value buildExpm1(Emitter &emit, Value x) {
+  Value series =
+      buildSeries(emit, x, 4, [](int k) { return 1 / std::tgamma(k + 2); });
+  Value near = emit.create<arith::MulFOp>(x, series);
+  Value exp = emit.create<math::ExpOp>(x);
+  Value far = emit.create<arith::SubFOp>(exp, getNumber(emit, x, 1));
+  return emit.select(isSmall(emit, x), near, far);
+}
+
+/// Applies `build` to scalar operands, or to each lane of vectors.
+static Value forEachLane(Emitter &emit, Operation *op,
+                         function_ref<Value(ValueRange)> build) {
+  auto type = dyn_cast<VectorType>(op->getResult(0).getType());
+  if (!type)
+    return build(op->getOperands());
+  Values lanes;
+  for (int64_t lane = 0; lane < type.getNumElements(); ++lane) {
+    Values operands;
+    for (Value operand : op->getOperands())
+      operands.push_back(emit.fold<vector::ExtractOp>(operand, lane));
+    lanes.push_back(build(operands));
+  }
+  return emit.create<vector::FromElementsOp>(type, lanes);
+}
+
+/// Upstream's reductions drop a NaN, and lack some kinds.
+static Values buildReduction(Emitter &emit, vector::ReductionOp op) {
+  Value total = op.getAcc();
+  for (int64_t i = 0; i < op.getSourceVectorType().getNumElements(); ++i) {
+    Value lane = emit.fold<vector::ExtractOp>(op.getVector(), i);
+    total = total ? vector::makeArithReduction(emit.builder, emit.loc,
+                                               op.getKind(), total, lane)
+                  : lane;
+  }
+  return {total};
+}
+
+/// GLSL has only these for f64.
+static bool hasShaderFormForF64(Operation *op) {
+  return isa<math::AbsFOp, math::CeilOp, math::FloorOp, math::RoundOp,
+             math::RoundEvenOp, math::TruncOp, math::SqrtOp, math::RsqrtOp,
+             math::FmaOp, math::CopySignOp, math::IsNaNOp, math::IsInfOp,
+             math::IsFiniteOp>(op);
+}
+
+/// Gives what replaces `op`, or nothing if it can stay.
+static Values findWorkaround(Emitter &emit, Operation *op, bool isShader) {
+  if (computesOnBools(op))
+    return {computeOnWords(emit, op)};
+  auto get = [&](unsigned i) { return op->getOperand(i); };
+  auto keepUnless = [&](Value condition, Value special) -> Values {
+    return {
+        emit.select(condition, special, emit.builder.clone(*op)->getResult(0))};
+  };
+  return TypeSwitch<Operation *, Values>(op)
+      .Case([&](scf::ForOp loop) { return guardLoop(emit, loop); })
+      .Case([&](arith::RemSIOp) {
+        return Values{buildRemainder(emit, get(0), get(1))};
+      })
+      .Case<arith::MulUIExtendedOp, arith::MulSIExtendedOp>([&](Operation *) {
+        if (isShader || isBool(get(0).getType()))
+          return Values();
+        return buildLongProduct(emit, get(0), get(1),
+                                isa<arith::MulSIExtendedOp>(op));
+      })
+      // Upstream's lose the order of the zeros.
+      .Case<arith::MaximumFOp, arith::MinimumFOp>([&](Operation *) {
+        return Values{forEachLane(emit, op, [&](ValueRange lanes) {
+          return buildCombine(emit,
+                              isa<arith::MaximumFOp>(op) ? Kind::MaximumF
+                                                         : Kind::MinimumF,
+                              lanes[0], lanes[1]);
+        })};
+      })
+      .Case([&](math::Log1pOp) { return Values{buildLog1p(emit, get(0))}; })
+      .Case([&](math::ExpM1Op) { return Values{buildExpm1(emit, get(0))}; })
+      .Case([&](math::IsFiniteOp) { return Values{isFinite(emit, get(0))}; })
+      .Case([&](math::CbrtOp) {
+        return keepUnless(emit.bitNot(isFinite(emit, get(0))), get(0));
+      })
+      .Case([&](math::PowFOp) {
+        if (!isShader)
+          return Values();
+        return keepUnless(compare(emit, Predicate::OEQ, get(1), 0),
+                          getNumber(emit, get(0), 1));
+      })
+      .Default(Values());
+}
+
+LogicalResult gpuatomic::applyWorkarounds(Operation *root,
+                                          const Target &target) {
+  IRRewriter rewriter(root->getContext());
+  auto replace = [&](Operation *op, function_ref<Values(Emitter &)> build) {
+    rewriter.setInsertionPoint(op);
+    Emitter emit(rewriter, op->getLoc());
+    if (Values results = build(emit); !results.empty())
+      rewriter.replaceOp(op, results);
+  };
+  // These go first, since they leave ops that need workarounds of their own.
+  for (auto op : collect<vector::ReductionOp>(root))
+    replace(op, [&](Emitter &emit) { return buildReduction(emit, op); });
+
+  bool isShader = target.api == Api::Vulkan;
+  for (Operation *op : collect<Operation *>(root)) {
+    if (isShader && isa_and_nonnull<math::MathDialect>(op->getDialect()) &&
+        getElementTypeOrSelf(op->getOperand(0)).isF64() &&
+        !hasShaderFormForF64(op))
+      return emitError(op->getLoc()) << "Vulkan has no " << op->getName()
+                                     << " for f64; compute it in f32";
+    replace(op,
+            [&](Emitter &emit) { return findWorkaround(emit, op, isShader); });
+  }
+  return success();
+}

@@ -1,0 +1,11 @@
+gpuatomic_add_library(GPUAtomicPlanner
+  Costs.cpp
+  Describe.cpp
+  FenceReach.cpp
+  InPlace.cpp
+  Legality.cpp
+  Origin.cpp
+  Progression.cpp
+  Summary.cpp
+  Variants.cpp
+  LINK GPUAtomicBundle)

@@ -1,0 +1,173 @@
+//===- Costs.cpp - What both kinds of plan weigh --------------------------===//
+
+#include "Planner/Costs.h"
+
+#include "Planner/Legality.h"
+#include "Target/Backend.h"
+#include "llvm/ADT/bit.h"
+
+using namespace llvm;
+using namespace gpuatomic;
+
+constexpr unsigned maxKernelRegisters = 16;
+/// The cells of a window's head. Only so few make a subgroup's lanes collide
+/// much.
+constexpr unsigned headCells = 32;
+
+StringRef gpuatomic::getGatheringCost(const KernelSummary &summary,
+                                      unsigned site) {
+  if (summary.size > maxCopiedOps)
+    return "the kernel is too large to be copied";
+  return summary.sites[site].update.isFinal ? "it is gathered already" : "";
+}
+
+static StringRef getCombiningCost(const KernelSummary &summary,
+                                  const SiteSummary &site,
+                                  const Target &target) {
+  Memories memories = summary.getFootprint(site).memories;
+  if (site.update.isFinal)
+    return "it is combined already";
+  if (site.isLeaderOnly || summary.maxThreads == 1U || memories.isPrivate())
+    return "one lane runs it";
+  if (site.acrossThreads.isDistinct())
+    return "no two lanes share an address";
+  // Workgroup memory resolves a collision faster than shuffles can.
+  if (memories.isWorkgroup() &&
+      !(site.update.retries && site.acrossThreads.isShared()))
+    return "an atomic on workgroup memory costs less than combining";
+  // A test for runs in each round would hold a loop's loads up.
+  std::optional<unsigned> loop = summary.accesses[site.access].loop;
+  if (!site.acrossThreads.isShared() && !site.update.retries && loop &&
+      summary.loops[*loop].rounds == assumedRounds && !site.invariantLoop)
+    return "nothing suggests that lanes share an address";
+  if (!getTuning(target).hasCheapShuffles && !site.isSameInWorkgroup)
+    return "shuffles cost more than atomics on this device";
+  return "";
+}
+
+void gpuatomic::planCombining(const KernelSummary &summary, unsigned position,
+                              const Target &target, SitePlan &plan) {
+  const SiteSummary &site = summary.sites[position];
+  plan.combiningObstacle = getCombiningCost(summary, site, target);
+  if (plan.combiningObstacle.empty())
+    plan.combiningObstacle = getSubgroupObstacle(summary, position, target);
+  if (!plan.combiningObstacle.empty())
+    return;
+  // Finding every group is worth its cost only where a collision makes a loop
+  // on global memory go round again.
+  bool collisionsCost = site.update.retries &&
+                        getTuning(target).collidesInLoops &&
+                        summary.getFootprint(site).memories.global;
+  plan.combining = site.isSameInWorkgroup ? Combining::All
+                   : collisionsCost       ? Combining::Groups
+                                          : Combining::Runs;
+}
+
+bool gpuatomic::addToRegister(const KernelSummary &summary, unsigned position,
+                              const Target &target, KernelPlan &plan) {
+  const SiteSummary &site = summary.sites[position];
+  auto *found = find_if(plan.registers, [&](const RegisterPlan &it) {
+    const SiteSummary &first = summary.sites[it.sites.front()];
+    return first.cell == site.cell && first.update.family == site.update.family;
+  });
+  if (found == plan.registers.end()) {
+    if (plan.registers.size() == maxKernelRegisters)
+      return false;
+    bool meets = site.isSameInWorkgroup &&
+                 site.update.inWorkgroup != Support::Absent &&
+                 getFreeBytes(summary, target, plan) >= 16;
+    found = &plan.registers.emplace_back();
+    found->meetsInWorkgroup = meets;
+    found->combining = plan.sites[position].combining;
+  }
+  found->sites.push_back(position);
+  plan.sites[position].kernelRegister = found - plan.registers.begin();
+  return true;
+}
+
+static bool canAddInHalves(const UpdateTraits &update) {
+  return update.isIntegerSum && update.partialBytes == 8;
+}
+
+StringRef gpuatomic::addToTable(const KernelSummary &summary, unsigned position,
+                                const Target &target, KernelPlan &plan) {
+  const SiteSummary &site = summary.sites[position];
+  if (!site.buffer)
+    return "its cells cannot be numbered";
+  if (summary.hasDynamicWorkgroupMemory)
+    return "the launch may take all of the workgroup memory; an array of "
+           "static size would lift that";
+  if (site.update.inWorkgroup == Support::Absent &&
+      !canAddInHalves(site.update))
+    return "the target lacks this atomic on workgroup memory";
+  if (!summary.buffers[*site.buffer].hasBase &&
+      !target.has(
+          {Instruction::Operation::Int64, Scalar::I64, Memory::Workgroup}))
+    return "a loaded pointer needs 64-bit atomics on workgroup memory";
+
+  auto *found = find_if(plan.tables, [&](const TablePlan &it) {
+    return it.buffer == site.buffer &&
+           summary.sites[it.sites.front()].update.family == site.update.family;
+  });
+  if (found == plan.tables.end()) {
+    found = &plan.tables.emplace_back();
+    found->buffer = *site.buffer;
+    found->addsInHalves = site.update.inWorkgroup == Support::Absent;
+  }
+  found->sites.push_back(position);
+  plan.sites[position].table = found - plan.tables.begin();
+  return "";
+}
+
+int64_t gpuatomic::getFreeBytes(const KernelSummary &summary,
+                                const Target &target, const KernelPlan &plan) {
+  if (summary.hasDynamicWorkgroupMemory)
+    return 0;
+  int64_t slots = count_if(plan.registers, [](const RegisterPlan &it) {
+    return it.meetsInWorkgroup;
+  });
+  // Each array is aligned to 16 bytes.
+  return int64_t(target.workgroupMemoryBytes) -
+         int64_t(summary.workgroupBytes) - 16 * slots;
+}
+
+bool gpuatomic::layOutUnsized(const KernelSummary &summary,
+                              const Target &target, int64_t bytes,
+                              bool hasOneThread, TablePlan &table) {
+  const Tuning &tuning = getTuning(target);
+  const UpdateTraits &update = summary.sites[table.sites.front()].update;
+  bool hasBase = summary.buffers[table.buffer].hasBase;
+  table.addsInHalves = !hasOneThread && canAddInHalves(update) &&
+                       update.inWorkgroup != Support::Native;
+  bool retries = update.inWorkgroup != Support::Native && !table.addsInHalves;
+  // Lanes that reach cells of their own do not collide, and their atomics on
+  // global memory are coalesced, which a cache would undo.
+  bool areApart = all_of(table.sites, [&](unsigned site) {
+    return summary.sites[site].acrossThreads.isDistinct();
+  });
+  int64_t slots =
+      alignDown(std::max<int64_t>(bytes, 0) / update.partialBytes, 4);
+  if (areApart || !tuning.gainsFromCaches) {
+    table.tailSlots = hasBase ? slots : 0;
+    return table.tailSlots >= minSlots;
+  }
+
+  // A native atomic resolves collisions fast enough to need no copies.
+  if (hasBase && retries) {
+    table.copies =
+        std::clamp<unsigned>(bit_floor(uint64_t(slots * 6 / 10 / headCells)), 1,
+                             tuning.nativeCopies);
+    table.headSlots = headCells * table.copies;
+  }
+  if (hasBase)
+    table.tailSlots = std::max<int64_t>(slots - table.headSlots, 0) /
+                      (update.partialBytes == 4 && retries ? 4 : 2) / 4 * 4;
+  bytes -= (table.headSlots + table.tailSlots) * update.partialBytes;
+  table.cacheSlots = alignDown(std::max<int64_t>(bytes, 0) /
+                                   (update.partialBytes + (hasBase ? 4 : 8)),
+                               4);
+  table.adapts =
+      getSubgroupObstacle(summary, table.sites.front(), target).empty();
+  table.mergesRuns = table.adapts && retries;
+  return table.cacheSlots >= minSlots;
+}

@@ -1,0 +1,123 @@
+//===- Legality.cpp - When an update may be put off or shared -------------===//
+
+#include "Planner/Legality.h"
+
+#include "Target/Backend.h"
+#include "llvm/ADT/Sequence.h"
+
+using namespace llvm;
+using namespace gpuatomic;
+
+static StringRef getOwnObstacle(const SiteSummary &site) {
+  if (!site.update.combiningObstacle.empty())
+    return site.update.combiningObstacle;
+  return site.update.isResultUsed ? "the old value is used" : "";
+}
+
+/// Why `site` may not be carried out after the accesses at `positions`.
+template <typename Positions>
+static StringRef findConflict(const KernelSummary &summary,
+                              const SiteSummary &site,
+                              const Positions &positions) {
+  const Footprint &own = summary.getFootprint(site);
+  StringRef obstacle;
+  for (unsigned position : positions) {
+    const MemoryAccess &other = summary.accesses[position];
+    const UpdateTraits *update =
+        other.site ? &summary.sites[*other.site].update : nullptr;
+    bool commutes = update && update->isDeferrable() &&
+                    update->family == site.update.family;
+    if (commutes ||
+        !mayOverlap(own, other.footprint, summary.argumentsAreDisjoint))
+      continue;
+    if (!mayOverlap(own, other.footprint, /*argumentsAreDisjoint=*/true)) {
+      obstacle = "a later access through another argument may reach the cell; "
+                 "--assume-disjoint or restrict would lift that";
+      continue;
+    }
+    bool sharesOrigin = any_of(own.origins, [&](const Origin &origin) {
+      return any_of(other.footprint.origins,
+                    [&](const Origin &it) { return it.isSame(origin); });
+    });
+    return sharesOrigin ? "the kernel also accesses the buffer in another way, "
+                          "after the update"
+                        : "a later access through another pointer may reach "
+                          "the cell; restrict on an argument would lift that";
+  }
+  return obstacle;
+}
+
+StringRef gpuatomic::getLoopObstacle(const KernelSummary &summary,
+                                     unsigned position, unsigned loop) {
+  const SiteSummary &site = summary.sites[position];
+  for (StringRef obstacle :
+       {getOwnObstacle(site), summary.loops[loop].obstacle})
+    if (!obstacle.empty())
+      return obstacle;
+  return findConflict(summary, site, summary.loops[loop].accesses);
+}
+
+StringRef gpuatomic::getKernelObstacle(const KernelSummary &summary,
+                                       unsigned position) {
+  const SiteSummary &site = summary.sites[position];
+  for (StringRef obstacle : {getOwnObstacle(site), summary.obstacle})
+    if (!obstacle.empty())
+      return obstacle;
+  if (!summary.getFootprint(site).memories.global)
+    return "the cell is not in global memory";
+  // Another thread's access is ordered after the update only by a barrier,
+  // which all threads reach, so it too is at a later stage.
+  unsigned stage = summary.accesses[site.access].stage;
+  auto all = seq<unsigned>(summary.accesses.size());
+  return findConflict(summary, site, make_filter_range(all, [&](unsigned it) {
+                        return summary.accesses[it].stage >= stage;
+                      }));
+}
+
+StringRef gpuatomic::getSubgroupObstacle(const KernelSummary &summary,
+                                         unsigned position,
+                                         const Target &target) {
+  const SiteSummary &site = summary.sites[position];
+  const SubgroupFeatures &subgroup = target.subgroup;
+  if (!site.update.combiningObstacle.empty())
+    return site.update.combiningObstacle;
+  if (!subgroup.vote || !subgroup.ballot || !subgroup.shuffle ||
+      subgroup.maxSize < 2 || subgroup.maxSize > 64)
+    return "the target lacks the subgroup ops";
+  if (site.mayRunFence)
+    return "its thread may run a fence, which synchronises only through that "
+           "thread's own atomics";
+  // The lane that holds a lock would wait for those that wait for the lock.
+  if (site.mayWait)
+    return "a loop may wait for its old value";
+  // Handing out old values needs the lanes to meet again after the atomic. In a
+  // loop an NVIDIA warp may split, and its parts may join lanes that hold other
+  // masks. The assembler takes `activemask` as uniform, and then does not wait.
+  bool reconverges =
+      getMemoryModel(target).alwaysReconverges || subgroup.maximalReconvergence;
+  if (site.update.isResultUsed &&
+      (!reconverges || !site.update.isOneInstruction))
+    return "the old value is used, and the lanes may not meet again to share "
+           "it";
+  return "";
+}
+
+bool gpuatomic::canInterleaveRounds(const KernelSummary &summary,
+                                    unsigned position) {
+  const LoopSummary &loop = summary.loops[position];
+  if (!loop.canInterleave || !loop.obstacle.empty())
+    return false;
+  // Each site's updates must stay among themselves.
+  return all_of(loop.accesses, [&](unsigned first) {
+    const MemoryAccess &own = summary.accesses[first];
+    if (!own.site)
+      return own.isLoad;
+    return !summary.sites[*own.site].update.isResultUsed &&
+           none_of(loop.accesses, [&](unsigned second) {
+             return first != second &&
+                    mayOverlap(own.footprint,
+                               summary.accesses[second].footprint,
+                               summary.argumentsAreDisjoint);
+           });
+  });
+}

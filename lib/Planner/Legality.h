@@ -1,0 +1,30 @@
+//===- Legality.h - When an update may be put off or shared -----*- C++ -*-===//
+//
+// Each function gives an obstacle. No cost is weighed here.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef GPUATOMIC_LIB_PLANNER_LEGALITY_H
+#define GPUATOMIC_LIB_PLANNER_LEGALITY_H
+
+#include "Planner/Summary.h"
+
+namespace gpuatomic {
+
+/// Why the site's updates may not wait until `loop` ends.
+llvm::StringRef getLoopObstacle(const KernelSummary &summary, unsigned site,
+                                unsigned loop);
+
+/// Why they may not wait until the kernel ends, and be applied by any thread.
+llvm::StringRef getKernelObstacle(const KernelSummary &summary, unsigned site);
+
+/// Why one lane of a subgroup may not apply the others' operands.
+llvm::StringRef getSubgroupObstacle(const KernelSummary &summary, unsigned site,
+                                    const Target &target);
+
+/// Tells whether the rounds of `loop` may run op by op, side by side.
+bool canInterleaveRounds(const KernelSummary &summary, unsigned loop);
+
+} // namespace gpuatomic
+
+#endif // GPUATOMIC_LIB_PLANNER_LEGALITY_H

@@ -1,0 +1,63 @@
+//===- Progression.h - How a number changes between threads -----*- C++ -*-===//
+
+#ifndef GPUATOMIC_LIB_PLANNER_PROGRESSION_H
+#define GPUATOMIC_LIB_PLANNER_PROGRESSION_H
+
+#include <cstdint>
+#include <optional>
+
+namespace gpuatomic {
+
+/// A guess at how a number changes from one thread to the next along x, or from
+/// one round of a loop to the next. It picks what is worth doing. Nothing is
+/// legal because of it.
+struct Progression {
+  enum class Step : uint8_t {
+    /// It mostly grows by `stride`, which may be 0.
+    Known,
+    /// It grows by some amount other than 0.
+    Apart,
+    Unknown,
+  };
+
+  static Progression ofConstant(int64_t value);
+  static Progression ofIndex();
+  static Progression unknown();
+
+  bool hasStride(int64_t wanted) const {
+    return step == Step::Known && stride == wanted;
+  }
+  bool isShared() const { return hasStride(0); }
+  bool isDistinct() const { return step != Step::Unknown && !isShared(); }
+
+  Progression add(const Progression &other) const;
+  Progression subtract(const Progression &other) const;
+  Progression multiply(const Progression &other) const;
+  Progression divide(const Progression &divisor) const;
+  Progression remainder(const Progression &divisor) const;
+  /// Any other function of the two.
+  Progression mix(const Progression &other) const;
+  /// The counter of a loop that starts at this.
+  Progression count() const;
+  /// What is read from this address.
+  Progression load() const;
+
+  Step step = Step::Known;
+  int64_t stride = 0;
+  std::optional<int64_t> constant;
+  /// It grows with the workgroup's number, so that other workgroups mostly have
+  /// other values.
+  bool followsGrid = false;
+  /// It is computed from the workgroup's number, though it may repeat.
+  bool followsPlace = false;
+  /// It depends on data that other workgroups do not read.
+  bool followsData = false;
+  /// It counts the rounds of a loop.
+  bool counts = false;
+  /// It is read from a list that each thread walks from a place of its own.
+  bool followsList = false;
+};
+
+} // namespace gpuatomic
+
+#endif // GPUATOMIC_LIB_PLANNER_PROGRESSION_H

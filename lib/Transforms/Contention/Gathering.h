@@ -1,0 +1,27 @@
+//===- Gathering.h - Updates that wait for the kernel's end -----*- C++ -*-===//
+
+#ifndef GPUATOMIC_LIB_TRANSFORMS_CONTENTION_GATHERING_H
+#define GPUATOMIC_LIB_TRANSFORMS_CONTENTION_GATHERING_H
+
+#include "Planner/Plan.h"
+#include "Transforms/Contention/KernelBody.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+namespace gpuatomic {
+
+/// Builds, where the emitter is in `function`, the driver of a plan that
+/// gathers: it clears the registers and tables, runs `body` for each logical
+/// thread, and brings the results to memory. `sizes` is as for `GridLoop`.
+/// The sites that it does not gather stay tagged.
+void buildDriver(Emitter &emit, mlir::FunctionOpInterface function,
+                 const KernelPlan &plan, const LaunchSizes *sizes,
+                 KernelBody &body, const Target &target);
+
+/// Lets the subgroups combine at each tagged site under `root` as `plan` says,
+/// and removes the tags.
+void combineTaggedSites(mlir::Operation *root, const KernelPlan &plan,
+                        const Target &target);
+
+} // namespace gpuatomic
+
+#endif // GPUATOMIC_LIB_TRANSFORMS_CONTENTION_GATHERING_H

@@ -1,0 +1,36 @@
+//===- Subgroups.h - One atomic for the lanes of an address -----*- C++ -*-===//
+
+#ifndef GPUATOMIC_LIB_TRANSFORMS_CONTENTION_SUBGROUPS_H
+#define GPUATOMIC_LIB_TRANSFORMS_CONTENTION_SUBGROUPS_H
+
+#include "Planner/Plan.h"
+#include "Transforms/Emitter.h"
+#include "gpuatomic/IR/Ops.h"
+
+namespace gpuatomic {
+
+/// The lanes that run this together, as a mask.
+mlir::Value getActiveLanes(Emitter &emit, const Target &target);
+
+/// The active lane before this one, or this one if it is the first.
+mlir::Value getNeighbour(Emitter &emit, mlir::Value lanes);
+
+/// Replaces `op` by code in which one lane applies the operands of those that
+/// share its address. Gives the atomic that it applies them with.
+ModifyOp combineInSubgroup(ModifyOp op, Combining how, const Target &target);
+
+/// The operands of a run of lanes with one address, merged.
+struct RunTotal {
+  mlir::Value total;
+  /// This lane must apply it.
+  mlir::Value isLast;
+  /// The runs were long enough to be merged at all.
+  mlir::Value pays;
+};
+
+/// `op` must not subtract, and its old value must be unused.
+RunTotal addUpRun(mlir::OpBuilder &builder, ModifyOp op, const Target &target);
+
+} // namespace gpuatomic
+
+#endif // GPUATOMIC_LIB_TRANSFORMS_CONTENTION_SUBGROUPS_H
