@@ -14,12 +14,13 @@ import hashlib
 import json
 import os
 import re
+import struct
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
 import pytest
-from kernels import spell_argument, write_kernel
+from kernels import View, spell_argument, write_kernel
 from launch import Problem, ToolError, call, launch
 
 VALIDATE = {"GPUATOMIC_VALIDATE": "1"}
@@ -60,6 +61,7 @@ DRIVERS = {
 }
 CPUS = ["intel", "pocl", "lavapipe"]
 GPUS = [name for name, driver in DRIVERS.items() if driver.is_gpu]
+LLVM_GPUS = [name for name in GPUS if DRIVERS[name].api != "vulkan"]
 
 
 @cache
@@ -83,6 +85,35 @@ def only_on(*devices):
 on_every_device = on(*CPUS)
 # PoCL takes seconds to build a module, so most tests leave it out.
 on_each_api = on("intel-by-4", "lavapipe")
+
+
+def on_llvm(*cpu_devices):
+    """As `on`, for LLVM IR, which Vulkan does not take."""
+    thorough = ["intel", "pocl", "intel-as-iris-xe"] if IS_THOROUGH else []
+    return only_on(*dict.fromkeys([*cpu_devices, *thorough]), *LLVM_GPUS)
+
+
+def read_manifest(bundle):
+    data = bundle.read_bytes()
+    (size,) = struct.unpack_from("<I", data, 12)
+    return json.loads(data[24 : 24 + size])
+
+
+def list_variants(bundle):
+    """Gives the entry points of the only kernel, but for the one with its own name."""
+    (kernel,) = read_manifest(bundle)["kernels"]
+    return [variant["step"]["entry"] for variant in kernel["variants"][:-1]]
+
+
+def list_own_remarks(bundle):
+    """Gives what `--explain` says of each atomic in the entry point with the kernel's own name."""
+    remarks = read_manifest(bundle)["explanations"]
+    return [remark["message"].partition(". In the variant")[0] for remark in remarks]
+
+
+def shadow(arguments, outputs):
+    """Adds an unused argument over each output, so that the runtime can take no variant."""
+    return arguments | {f"{name}_shadow": View(name, 0, (1,)) for name in outputs}
 
 
 class Refusal(Exception):
@@ -154,6 +185,12 @@ class Device:
         mismatch = problem.find_mismatch(outcome.outputs)
         assert mismatch is None, f"{outcome.variant}: {mismatch}"
         return outcome
+
+    def check(self, bundle, arguments, grid, block, expected):
+        """Launches with arguments as kernels.py takes them, and expects arrays by name."""
+        spelt = [spell_argument(value, arguments) for value in arguments.values()]
+        wanted = {list(arguments).index(name): values for name, values in expected.items()}
+        return self.launch(bundle, Problem(spelt, grid, block, wanted))
 
     def run(self, body, arguments, grid=1, block=1, flags=(), run_flags=(), **declarations):
         """Runs a kernel's body, as kernels.py takes it, and gives the arrays by name."""

@@ -1,7 +1,7 @@
 """Draws kernels whose result is the same in any order, and works that result out in NumPy.
 
-A kernel is a tree of statements. Each can write itself as MLIR and run itself on arrays that hold
-one value for each thread.
+A kernel is a tree of statements. Each can write itself as MLIR, spell itself in OpenCL C, and run
+itself on arrays that hold one value for each thread.
 """
 
 import itertools
@@ -9,7 +9,8 @@ import random
 from dataclasses import dataclass
 
 import numpy as np
-from kernels import DTYPES, View, array, numbers
+from c_kernels import C_TYPES, write_c_kernel
+from kernels import DTYPES, View, array, numbers, write_kernel
 
 OPERATORS = {
     "addi": np.add,
@@ -39,6 +40,12 @@ FLOAT_KINDS = {
     "minnumf": np.minimum,
     "maximumf": np.maximum,
     "maxnumf": np.maximum,
+}
+C_OPERATORS = {"addi": "+", "muli": "*", "divui": "/", "remui": "%", "xori": "^"}
+C_KINDS = {
+    **{f"{kind}i": kind for kind in ("add", "sub", "and", "or", "xor")},
+    **{f"{kind}f": kind for kind in ("add", "sub")},
+    **{kind + ending: kind for kind in ("min", "max") for ending in ("s", "u", "numf")},
 }
 LARGEST_EXACT = {"bf16": 2**8, "f16": 2**11, "f32": 2**24, "f64": 2**53}
 SHAPES = [
@@ -71,6 +78,19 @@ class Writer:
         for statement in statements:
             statement.write(self)
         self.lines.append("}")
+
+
+def spell(expression):
+    if not isinstance(expression, tuple):
+        return f"{expression}UL" if isinstance(expression, int) else expression
+    operator, left, right = expression[0], *map(spell, expression[1:])
+    if operator == "minui":
+        return f"__builtin_elementwise_min({left}, {right})"
+    return f"({left} {C_OPERATORS[operator]} {right})"
+
+
+def spell_all(statements):
+    return "{\n" + "".join(f"{statement.spell()}\n" for statement in statements) + "}"
 
 
 def evaluate(expression, threads):
@@ -153,6 +173,15 @@ class Modify:
         cell = out.index(("remui", self.cell, size[1:]))
         out.op(f"gpuatomic.modify {self.buffer.kind} {value}, %{self.argument}[{cell}]")
 
+    def spell(self):
+        buffer = self.buffer
+        expression, bias = self.operand()
+        element = ("u" if buffer.kind.endswith("u") else "") + C_TYPES[buffer.element]
+        value = f"({element}){'(int)' if buffer.is_float else ''}({spell(expression)} - {bias}UL)"
+        cell = spell(("remui", self.cell, buffer.start.size - self.offset))
+        pointer = f"(global {element} *){self.argument} + {cell}"
+        return f"ATOMIC({C_KINDS[buffer.kind]}, {pointer}, {value});"
+
     def run(self, threads):
         buffer = self.buffer
         expression, bias = self.operand()
@@ -168,8 +197,6 @@ class Modify:
 
 @dataclass
 class Branch:
-    """With nothing in `otherwise`, this is also how a thread leaves early."""
-
     value: object
     bound: int
     then: list
@@ -179,6 +206,10 @@ class Branch:
         condition = out.op(f"arith.cmpi ult, {out.index(self.value)}, `{self.bound}` : index")
         out.region(f"scf.if {condition}", self.then)
         out.region("else", self.otherwise)
+
+    def spell(self):
+        then, otherwise = spell_all(self.then), spell_all(self.otherwise)
+        return f"if ({spell(self.value)} < {self.bound}) {then} else {otherwise}"
 
     def run(self, threads):
         condition = evaluate(self.value, threads) < self.bound
@@ -195,11 +226,96 @@ class Loop:
     def write(self, out):
         out.region(f"scf.for %{self.variable} = `0` to {out.index(self.trips)} step `1`", self.body)
 
+    def spell(self):
+        k = self.variable
+        return f"for (ulong {k} = 0; {k} < {spell(self.trips)}; ++{k}) {spell_all(self.body)}"
+
     def run(self, threads):
         trips = evaluate(self.trips, threads)
         for trip in range(trips.max(initial=0)):
             active = keep(threads, trip < trips)
             run_all(self.body, {**active, self.variable: evaluate(trip, active)})
+
+
+@dataclass
+class While:
+    """Divides its variable by 3 until nothing is left, so no analysis counts its rounds."""
+
+    variable: str
+    start: object
+    body: list
+
+    def write(self, out):
+        before = next(out.names)
+        out.op(f"scf.while ({before} = {out.index(self.start)}) : (index) -> index {{")
+        goes_on = out.op(f"arith.cmpi ne, {before}, `0` : index")
+        out.lines.append(f"scf.condition({goes_on}) {before} : index")
+        out.lines.append(f"}} do {{ ^round(%{self.variable}: index):")
+        for statement in self.body:
+            statement.write(out)
+        out.lines.append(f"scf.yield {out.index(('divui', self.variable, 3))} : index }}")
+
+    def spell(self):
+        k = self.variable
+        return f"for (ulong {k} = {spell(self.start)}; {k}; {k} /= 3) {spell_all(self.body)}"
+
+    def run(self, threads):
+        threads = {**threads, self.variable: evaluate(self.start, threads)}
+        while (threads := keep(threads, threads[self.variable] != 0))["id"].size:
+            run_all(self.body, threads)
+            threads[self.variable] = threads[self.variable] // 3
+
+
+@dataclass
+class Guard:
+    """Threads whose value reaches the bound return. `rest` is all that the kernel has left."""
+
+    value: object
+    bound: int
+    rest: list
+
+    def write(self, out):
+        Branch(self.value, self.bound, self.rest, []).write(out)
+
+    def spell(self):
+        return f"if ({spell(self.value)} >= {self.bound}) return;\n{spell_all(self.rest)}"
+
+    def run(self, threads):
+        Branch(self.value, self.bound, self.rest, []).run(threads)
+
+
+@dataclass
+class Exchange:
+    """Swaps `noise` with the thread at the workgroup's other end, through workgroup memory."""
+
+    variable: str
+    block: list
+
+    def write(self, out):
+        out.lines += [f"%local_{d} = gpu.thread_id {d}" for d in "xyz"]
+        own = out.index(self.place())
+        out.lines += [f"memref.store %loaded, %stage[{own}]", "gpu.barrier"]
+        other = out.op(f"arith.subi `{np.prod(self.block) - 1}`, {own} : index")
+        seen = out.op(f"memref.load %stage[{other}]")
+        out.lines.append(f"%{self.variable} = arith.index_cast {seen} : i32 to index")
+
+    def spell(self):
+        ids = "".join(f"ulong local_{d} = get_local_id({k});\n" for k, d in enumerate("xyz"))
+        own = spell(self.place())
+        return (
+            f"{ids}stage[{own}] = noise;\nbarrier(CLK_LOCAL_MEM_FENCE);\n"
+            f"ulong {self.variable} = stage[{np.prod(self.block) - 1} - {own}];"
+        )
+
+    def place(self):
+        row = ("addi", ("muli", "local_z", self.block[1]), "local_y")
+        return "addi", ("muli", row, self.block[0]), "local_x"
+
+    def run(self, threads):
+        # Whole workgroups are present, and ids rise with the place in each.
+        order = threads["workgroup"].argsort(kind="stable").reshape(-1, np.prod(self.block))
+        threads[self.variable] = np.empty_like(threads["noise"])
+        threads[self.variable][order] = threads["noise"][order[:, ::-1]]
 
 
 @dataclass
@@ -215,6 +331,13 @@ class Ticket:
         old = out.op(f"gpuatomic.modify addi `1 : i32`, %{self.counters.name}[{cell}]")
         square = out.op(f"arith.muli {old}, {old} : i32")
         out.op(f"gpuatomic.modify addi {square}, %{self.checksums.name}[{cell}]")
+
+    def spell(self):
+        cell = spell(("remui", self.cell, self.counters.start.size))
+        return (
+            f"{{ uint old = ATOMIC(add, {self.counters.name} + {cell}, 1);\n"
+            f"ATOMIC(add, {self.checksums.name} + {cell}, old * old); }}"
+        )
 
     def run(self, threads):
         counts = self.counters.cells
@@ -236,6 +359,10 @@ class ReadBack:
         seen = out.op(f"memref.load %{self.buffer.name}[%id]")
         out.lines.append(f"%{self.variable} = arith.index_cast {seen} : i32 to index")
 
+    def spell(self):
+        name = self.buffer.name
+        return f"ATOMIC(add, {name} + id, 3);\nulong {self.variable} = {name}[id];"
+
     def run(self, threads):
         self.buffer.cells[threads["id"]] += 3
         threads[self.variable] = self.buffer.cells[threads["id"]].astype(np.int64)
@@ -248,6 +375,11 @@ def run_all(statements, threads):
 
 class RandomKernel:
     """Has a `body` and `arguments` as kernels.py takes them, a launch shape and `expected`."""
+
+    elements = (*list(DTYPES)[:8], "i32", "f32")
+    kinds = (*INTEGER_KINDS, *FLOAT_KINDS)
+    statement_shapes = ("modify", "branch", "loop")
+    chance_of_view = 0.2
 
     def __init__(self, seed):
         self.random = random.Random(seed)
@@ -267,9 +399,12 @@ class RandomKernel:
         if self.random.random() < 0.3:
             own = self.add_buffer("i32", "addi", self.numbers.integers(0, 99, self.count))
             statements += [ReadBack(own, "seen"), Modify(*self.doors[0], "seen", "seen")]
-        self.tree = Branch("id", self.count - self.random.randint(0, 300), statements, [])
+        self.tree = self.arrange(statements)
         self.expected = self.run()
         self.body = self.write()
+
+    def arrange(self, statements):
+        return [Guard("id", self.count - self.random.randint(0, 300), statements)]
 
     def add_buffer(self, element, kind, values):
         buffer = Buffer(f"out{len(self.buffers)}", element, kind, array(element, values))
@@ -280,13 +415,14 @@ class RandomKernel:
     def draw_output(self):
         """Gives the ways to reach a new buffer: itself, and sometimes an overlapping argument."""
         choose = self.random.choice
-        element = choose([*list(DTYPES)[:8], "i32", "f32"])
-        kinds = list(FLOAT_KINDS if element in LARGEST_EXACT else INTEGER_KINDS)
+        element = choose(self.elements)
+        kinds = FLOAT_KINDS if element in LARGEST_EXACT else INTEGER_KINDS
+        kinds = [kind for kind in kinds if kind in self.kinds]
         kind = choose([kinds[0], choose(kinds), choose(kinds)])
         size = choose([1, 2, 7, 255, 1000, 5001, 100_003])
         buffer = self.add_buffer(element, kind, 2 * self.numbers.integers(-3, 3, size) + 1)
         yield buffer, buffer.name, 0
-        if self.random.random() < 0.2:
+        if self.random.random() < self.chance_of_view:
             offset = size // 3
             self.arguments[f"{buffer.name}_view"] = View(buffer.name, offset, (size - offset,))
             yield buffer, f"{buffer.name}_view", offset
@@ -307,7 +443,7 @@ class RandomKernel:
             doors = [door, *self.random.sample(self.doors, choose([0, 0, 1]))]
             return [self.draw_statement(loops, depth - 1, each) for each in doors]
 
-        shape = choose(["modify", "branch", "loop"]) if depth else "modify"
+        shape = choose(self.statement_shapes) if depth else "modify"
         if shape == "branch":
             value = ("remui", choose(["noise", "id", "group", *loops]), 4)
             return Branch(
@@ -317,8 +453,17 @@ class RandomKernel:
             variable = next(self.variables)
             trips = choose([2, 3, ("remui", "noise", 5), ("remui", "group", 4)])
             return Loop(variable, trips, draw_region([*loops, variable]))
+        if shape == "while":
+            variable = next(self.variables)
+            start = ("remui", choose(["noise", "group", "id"]), 14)
+            return While(variable, start, draw_region([*loops, variable]))
         seed = choose([4, "noise", ("xori", "noise", "id"), *(("addi", "noise", k) for k in loops)])
         return Modify(*door, self.draw_cell(loops), seed)
+
+    def number_workgroups(self):
+        """Gives the number of each thread's workgroup."""
+        workgroups = np.arange(np.prod(self.grid)).reshape(self.grid[::-1])
+        return np.kron(workgroups, np.ones(self.block[::-1], np.int64)).ravel()
 
     def run(self):
         extents = np.multiply(self.grid, self.block)
@@ -326,10 +471,11 @@ class RandomKernel:
         threads = {"id": np.arange(self.count), "y": y, "z": z}
         threads |= {"group": x // self.block[0], "thread": x % self.block[0]}
         threads["noise"] = self.arguments["noises"].astype(np.int64)
+        threads["workgroup"] = self.number_workgroups()
         while True:
             for buffer in self.buffers:
                 buffer.reset()
-            self.tree.run(threads)
+            run_all(self.tree, threads)
             inexact = [buffer for buffer in self.buffers if buffer.excess() > 1]
             if not inexact:
                 return {buffer.name: buffer.result() for buffer in self.buffers}
@@ -345,5 +491,72 @@ class RandomKernel:
         out.lines.append(f"%id = arith.addi {above if self.grid[1] > 1 else '`0`'}, %i : index")
         out.lines.append("%loaded = memref.load %noises[%id]")
         out.lines.append("%noise = arith.index_cast %loaded : i32 to index")
-        self.tree.write(out)
+        for statement in self.tree:
+            statement.write(out)
         return "\n".join(out.lines)
+
+
+class GatheringKernel(RandomKernel):
+    """Ends in updates that the optimiser must gather, whatever it makes of those before them.
+
+    - `separate` reads no id but the global one, so that LLVM IR gets variants too.
+    - `overlapping` reaches some outputs through two arguments.
+    - `barrier` has updates on both sides of a barrier, and threads that return after it.
+    - `skipped-barrier` also has workgroups that return before it, on a test that each thread makes.
+    """
+
+    FORMS = ("separate", "overlapping", "barrier", "skipped-barrier")
+    statement_shapes = ("modify", "branch", "loop", "while")
+
+    def __init__(self, seed, form, is_c, lacks=()):
+        self.form = form
+        self.has_barrier = "barrier" in form
+        self.chance_of_view = 0.7 if form == "overlapping" else 0
+        self.elements = [e for e in self.elements if e not in lacks and (e in C_TYPES or not is_c)]
+        self.kinds = C_KINDS if is_c else self.kinds
+        super().__init__(seed)
+
+    def arrange(self, statements):
+        key = "swapped" if self.has_barrier else "noise"
+        total, bins = (self.add_buffer("i32", "addi", np.ones(size)) for size in (1, 20_011))
+        doors = [(bins, bins.name, 0)]
+        if self.form == "overlapping":
+            self.arguments["bins_view"] = View(bins.name, 5, (bins.start.size - 5,))
+            doors.append((bins, "bins_view", 5))
+        skewed = ("divui", 2**20, ("addi", key, 1))
+        last = [Modify(*door, skewed, key) for door in doors]
+        # Beside drawn loops, updates outside any loop would be too rare to gather.
+        if next(self.variables) != "k0":
+            last = [Modify(*door, ("addi", skewed, ("muli", "a", "b")), key) for door in doors]
+            last = [While("a", ("remui", key, 5), [While("b", ("addi", "a", 1), last)])]
+        last.append(Modify(total, total.name, 0, 0, key))
+        tail = [Guard(("remui", key, 11), 10, last)]
+        if not self.has_barrier:
+            return super().arrange(statements + tail)
+
+        tree = [statements[0], Exchange(key, self.block), *super().arrange(statements[1:] + tail)]
+        if self.form == "barrier":
+            return tree
+        noises = self.arguments["noises"]
+        noises[:] = noises // 2 * 2 + (self.number_workgroups() % 5 == 3)
+        return [Guard(("remui", "noise", 2), 1, tree)]
+
+    def as_mlir(self, arguments):
+        workgroup = {"stage": f"{np.prod(self.block)}xi32"} if self.has_barrier else None
+        return write_kernel(self.body, arguments, workgroup)
+
+    def as_c(self, arguments):
+        ids = "group = get_group_id(0), thread = get_local_id(0)"
+        if self.form == "separate":
+            ids = "group = i / get_local_size(0), thread = i % get_local_size(0)"
+        above = "(z * get_global_size(1) + y) * get_global_size(0)" if self.grid[1] > 1 else "0"
+        lines = [
+            f"local int stage[{np.prod(self.block)}];" if self.has_barrier else "",
+            f"ulong y = get_global_id(1), z = get_global_id(2), {ids};",
+            f"ulong id = {above} + i, noise = noises[id];",
+            spell_all(self.tree),
+        ]
+        # Without it, few of the drawn updates could be put off past the others.
+        viewed = {value.base for value in self.arguments.values() if isinstance(value, View)}
+        restricted = {buffer.name for buffer in self.buffers} - viewed if viewed else ()
+        return write_c_kernel("\n".join(lines), arguments, restricted=restricted)

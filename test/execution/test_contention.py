@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 import workloads
-from devices import on, on_each_api
-from kernels import View, numbers, zeros
+from devices import list_variants, on, on_each_api
+from kernels import View, numbers, write_kernel, zeros
 from launch import Problem
 from problems import small_integers, total
 
@@ -135,18 +135,29 @@ def test_untouched_cells_keep_their_bits(device):
 
 @on_each_api
 def test_reading_an_accumulator_through_another_argument(device):
+    """Only the launch can tell whether the adds may be put off past the load."""
     body = """
-        %cell = arith.remui %i, `7` : index
-        %0 = gpuatomic.modify addi `1 : i32`, %counts[%cell]
-        %seen = gpuatomic.load %alias[%cell]
-        %is_stale = arith.cmpi eq, %seen, `0 : i32` : i32
-        scf.if %is_stale {
-          memref.store `1 : i32`, %stale[%i]
+        %place = memref.load %places[%i]
+        %cell = arith.index_cast %place : i32 to index
+        %has_cell = arith.cmpi ult, %cell, `500` : index
+        scf.if %has_cell {
+          %0 = gpuatomic.modify addi `1 : i32`, %counts[%cell]
+          %count = memref.load %alias[%cell]
+          memref.store %count, %seen[%cell]
         }"""
-    arguments = {"counts": zeros("i32", 7), "alias": View("counts", 0, (7,))}
-    out = device.run(body, {**arguments, "stale": zeros("i32", COUNT)}, GROUPS, THREADS)
-    assert not out["stale"].any()
-    assert numbers(out["counts"]) == numbers(np.bincount(np.arange(COUNT) % 7))
+    # No two threads share a cell, so the plain load races with nothing.
+    places = np.random.default_rng(0).permutation(COUNT).astype(np.int32)
+    counts = small_integers(500, np.int32)
+    apart = {"counts": counts, "alias": counts, "seen": counts * 0, "places": places}
+    overlapping = apart | {"alias": View("counts", 0, counts.shape)}
+    bundle = device.compile(write_kernel(body, apart))
+
+    def launch(arguments, seen):
+        expected = {"counts": counts + 1, "seen": seen}
+        return device.check(bundle, arguments, [GROUPS], [THREADS], expected).variant
+
+    assert launch(apart, counts) in list_variants(bundle)
+    assert launch(overlapping, counts + 1) == "test"
 
 
 @on_each_api
