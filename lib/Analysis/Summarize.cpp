@@ -88,6 +88,7 @@ Summarizer::Summarizer(FunctionOpInterface function, const Target &target,
     summary.obstacle = obstacles::helper;
   }
   visit(function.getFunctionBody(), {});
+  summary.hasIndependentThreads &= !summary.hasDynamicWorkgroupMemory;
 }
 
 void Summarizer::visit(Region &region, const Context &context) {

@@ -33,8 +33,11 @@ static std::optional<unsigned> getParameter(const KernelSummary &summary,
 /// The summary, given that no updated parameter overlaps another.
 static KernelSummary assumeAlone(KernelSummary summary) {
   for (const SiteSummary &site : summary.sites)
-    for (Origin &origin : summary.accesses[site.access].footprint.origins)
+    for (Origin &origin : summary.accesses[site.access].footprint.origins) {
+      // The launch compares arguments, and not what they point to.
+      origin.staysUnstored &= origin.isRestrict || !origin.parameter;
       origin.isRestrict |= origin.parameter.has_value();
+    }
   return summary;
 }
 

@@ -2,7 +2,7 @@
 // RUN: atomic-opt %s --gpuatomic-lower-to-spirv=target=intel-xe-hpc | FileCheck %s --check-prefix=SPIRV
 // RUN: atomic-opt %s --gpuatomic-lower-to-nvvm='target=sm_90 atomics=none optimize=false' | FileCheck %s --check-prefix=NVVM --implicit-check-not=llvm.func
 
-// IN-PLACE: gpu.func @sum(%arg0: memref<f32>, %arg1: f32) kernel
+// IN-PLACE: gpu.func @sum(%arg0: memref<f32>, %arg1: f32) workgroup(
 // IN-PLACE: gpuatomic.active_lanes
 
 // SPIRV: spirv.EXT.AtomicFAdd

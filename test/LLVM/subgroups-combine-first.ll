@@ -6,19 +6,20 @@ target triple = "spirv64-unknown-unknown"
 
 declare spir_func i64 @_Z13get_global_idj(i32)
 
-; CHECK: define internal spir_func void @count({{.*}}) #[[CONVERGENT:[0-9]+]]
+; CHECK: define internal spir_func i32 @count({{.*}}) #[[CONVERGENT:[0-9]+]]
 ; CHECK: __spirv_GroupNonUniformBallot
 ; CHECK: atomicrmw add
-define internal spir_func void @count(ptr addrspace(4) %cell) {
+define internal spir_func i32 @count(ptr addrspace(4) %cell) {
   ; REMARK: .ll:[[@LINE+1]]:3: remark: addi i32, global: native add.{{.*}}a subgroup combines first
-  atomicrmw add ptr addrspace(4) %cell, i32 1 syncscope("device") monotonic
-  ret void
+  %old = atomicrmw add ptr addrspace(4) %cell, i32 1 syncscope("device") monotonic
+  ret i32 %old
 }
 
 ; CHECK: define spir_kernel void @shared({{.*}}) #[[CONVERGENT]]
-define spir_kernel void @shared(ptr addrspace(1) %cell) {
+define spir_kernel void @shared(ptr addrspace(1) %cell, ptr addrspace(1) %out) {
   %generic = addrspacecast ptr addrspace(1) %cell to ptr addrspace(4)
-  call spir_func void @count(ptr addrspace(4) %generic)
+  %ticket = call spir_func i32 @count(ptr addrspace(4) %generic)
+  store i32 %ticket, ptr addrspace(1) %out
   ret void
 }
 

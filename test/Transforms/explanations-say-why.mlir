@@ -21,10 +21,19 @@ gpu.module @kernels {
     gpu.return
   }
 
-  gpu.func @hindered(%bins: memref<?xi32>, %k: index) kernel {
-    %v = memref.load %bins[%k] : memref<?xi32>
+  gpu.func @hindered(%bins: memref<?xi32>, %k: index, %v: i32) kernel {
     // expected-remark @+1 {{because the kernel also accesses the buffer in another way}}
     %old = gpuatomic.modify addi %v, %bins[%k] : i32, memref<?xi32>
+    %seen = memref.load %bins[%k] : memref<?xi32>
+    gpu.return
+  }
+
+  gpu.func @may_overlap(%total: memref<i32>, %values: memref<?xi32>, %n: index) kernel {
+    scf.for %i = %n to %n step %n {
+      %v = memref.load %values[%i] : memref<?xi32>
+      // expected-remark @+1 {{--assume-disjoint or restrict would lift that}}
+      %old = gpuatomic.modify addi %v, %total[] : i32, memref<i32>
+    }
     gpu.return
   }
 }

@@ -99,7 +99,7 @@ def LegalizePass : TargetPass<"gpuatomic-legalize"> {
 def OptimizeKernelsPass : TargetPass<"gpuatomic-optimize-kernels"> {
   let summary = "Optimises each kernel for contention, under its own launch";
   let description = [{
-    Keeps each signature, and any launch that worked still works. It does all
+    Keeps each signature and each launch. It does all
     that the next three passes do. It also gathers the updates that can wait
     until the kernel ends, in registers and in tables in workgroup memory, and
     folds the grid so that each thread has more of them.

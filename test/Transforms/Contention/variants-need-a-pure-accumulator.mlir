@@ -3,9 +3,9 @@
 // No variant of these gathers anything in workgroup memory.
 // CHECK: gpu.func @has_a_fence
 gpu.module @kernels {
-  gpu.func @buffer_is_read(%m: memref<?xi32>, %n: index) kernel {
-    %v = memref.load %m[%n] : memref<?xi32>
+  gpu.func @buffer_is_read(%m: memref<?xi32>, %v: i32, %n: index) kernel {
     %old = gpuatomic.modify addi %v, %m[%n] : i32, memref<?xi32>
+    %seen = memref.load %m[%n] : memref<?xi32>
     gpu.return
   }
 
@@ -26,8 +26,10 @@ gpu.module @kernels {
   }
 
   gpu.func @two_kinds(%m: memref<?xi32>, %v: i32, %n: index) kernel {
-    %old = gpuatomic.modify addi %v, %m[%n] : i32, memref<?xi32>
-    %also = gpuatomic.modify maxs %v, %m[%n] : i32, memref<?xi32>
+    scf.for %i = %n to %n step %n {
+      %old = gpuatomic.modify addi %v, %m[%n] : i32, memref<?xi32>
+      %also = gpuatomic.modify maxs %v, %m[%n] : i32, memref<?xi32>
+    }
     gpu.return
   }
 

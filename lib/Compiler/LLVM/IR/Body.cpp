@@ -39,16 +39,17 @@ static Function *cloneForThread(Function &kernel, Type *result,
   return copy;
 }
 
-static void replaceReturns(Function &function,
-                           function_ref<Value *(IRBuilder<> &)> getResult) {
+/// Leads each return that has no value to one new block, which it gives.
+static BasicBlock *joinReturns(Function &function) {
+  BasicBlock *joined = BasicBlock::Create(function.getContext(), "", &function);
   for (BasicBlock &block : function) {
-    auto *exit = dyn_cast<ReturnInst>(block.getTerminator());
+    auto *exit = dyn_cast_if_present<ReturnInst>(block.getTerminator());
     if (!exit || exit->getReturnValue())
       continue;
-    IRBuilder<> builder(exit);
-    builder.CreateRet(getResult(builder));
+    IRBuilder<>(exit).CreateBr(joined);
     exit->eraseFromParent();
   }
+  return joined;
 }
 
 Function *gpuatomic::outlineBody(Function &kernel,
@@ -84,12 +85,15 @@ Function *gpuatomic::outlineBody(Function &kernel,
       builder.CreateStore(argument, record[++part]);
     call->eraseFromParent();
   }
-  replaceReturns(*body, [&](IRBuilder<> &exit) {
-    Value *all = PoisonValue::get(type);
-    for (auto [i, part] : enumerate(parts))
-      all = exit.CreateInsertValue(all, exit.CreateLoad(part, record[i]), i);
-    return all;
-  });
+  builder.SetInsertPoint(joinReturns(*body));
+  builder.CreateAggregateRet(map_to_vector(zip(parts, record),
+                                           [&](auto part) -> Value * {
+                                             return builder.CreateLoad(
+                                                 std::get<0>(part),
+                                                 std::get<1>(part));
+                                           })
+                                 .data(),
+                             parts.size());
   return body;
 }
 
@@ -130,7 +134,8 @@ Function *gpuatomic::outlineGuard(Function &kernel,
     builder.SetInsertPoint(&block);
     builder.CreateRet(builder.getTrue());
   }
-  replaceReturns(*guard, [](IRBuilder<> &exit) { return exit.getFalse(); });
+  builder.SetInsertPoint(joinReturns(*guard));
+  builder.CreateRet(builder.getFalse());
   removeUnreachableBlocks(*guard);
   // A thread that does not exist may overflow, and must not branch on poison.
   for (llvm::Instruction &instruction : instructions(*guard)) {

@@ -3,6 +3,7 @@
 #include "Compiler/LLVM/IR/Flatten.h"
 
 #include "Compiler/LLVM/IR/BuiltIns.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/Scalar/ADCE.h"
@@ -54,8 +55,18 @@ Functions gpuatomic::flatten(Function &kernel) {
   return inlined;
 }
 
+/// LLVM's SPIR-V back end gives a pointer in a struct the wrong type.
+static void forwardInsertedValues(Function &function) {
+  for (Instruction &instruction : instructions(function))
+    if (auto *part = dyn_cast<ExtractValueInst>(&instruction))
+      if (Value *inserted = FindInsertedValue(part->getAggregateOperand(),
+                                              part->getIndices()))
+        part->replaceAllUsesWith(inserted);
+}
+
 void gpuatomic::simplify(Function &function) {
   removeUnreachableBlocks(function);
+  forwardInsertedValues(function);
   FunctionAnalysisManager analyses;
   PassBuilder().registerFunctionAnalyses(analyses);
   FunctionPassManager passes;

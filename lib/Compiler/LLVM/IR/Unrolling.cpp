@@ -43,7 +43,9 @@ struct ChooseLoops : PassInfoMixin<ChooseLoops> {
          analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
       unsigned size = loop->isInnermost() ? getRoundSize(*loop) : 0;
       uint64_t rounds = evolution.getSmallConstantTripCount(loop);
-      // clang forbids more unrolling where it has done a part of it.
+      // clang forbids more unrolling where it has done a part of it, in the
+      // same
+      // words as a pragma. So a loop of fixed rounds is unrolled regardless.
       if (size == 0 ||
           (rounds == 0
                ? size > maxRoundSize ||
@@ -53,7 +55,8 @@ struct ChooseLoops : PassInfoMixin<ChooseLoops> {
                                          "llvm.loop.unroll.runtime.disable")
                : rounds * size > maxUnrolledSize))
         continue;
-      loop->setLoopID(nullptr);
+      loop->setLoopID(makePostTransformationMetadata(
+          function.getContext(), loop->getLoopID(), {"llvm.loop.unroll."}, {}));
       addStringMetadataToLoop(loop, "llvm.loop.unroll.count",
                               rounds == 0 ? roundsInFlight : rounds);
     }
