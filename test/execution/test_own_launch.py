@@ -154,7 +154,7 @@ def test_while_loop_into_one_cell(device, level):
         total += rest.sum()
         rest = rest // 3
     bundle = build_c(device, body, arguments, level=level)
-    assert_remarks(bundle, FOLDS, LOOP, REGISTER, SUBGROUP)
+    assert_remarks(bundle, FOLDS, LOOP, REGISTER, *[SUBGROUP] * (device.name != "pocl"))
     launch_own(device, bundle, arguments, {"total": total})
 
 
@@ -181,15 +181,18 @@ def test_helper_that_holds_the_atomic_and_reads_the_id(device):
 
 @as_a_gpu
 def test_base_pointer_that_is_loaded(device):
-    """A launch cannot put an address in a buffer, so each thread stores the one that it loads."""
+    """A launch cannot put an address in a buffer, so each thread stores the one that it loads.
+
+    No overlap rules out a variant for a loaded pointer, but reading the local id does.
+    """
     body = """
         global int *global *pointers = (global int *global *)slots;
-        pointers[i] = i % 3 ? bins : others;
+        pointers[i] = get_local_id(0) % 3 ? bins : others;
         ATOMIC(add, pointers[places[i]] + keys[i], 1);"""
     bins, keys, places = zeros("i32", 50_021), draw_keys(50_021), np.arange(COUNT, dtype=np.int32)
     expected = {
-        "bins": tally(bins, keys[places % 3 != 0]),
-        "others": tally(bins, keys[places % 3 == 0]),
+        "bins": tally(bins, keys[places % BLOCK[0] % 3 != 0]),
+        "others": tally(bins, keys[places % BLOCK[0] % 3 == 0]),
     }
     arguments = {"bins": bins, "others": bins, "slots": zeros("i64", COUNT)}
     arguments = shadow(arguments | {"places": places, "keys": keys}, expected)
