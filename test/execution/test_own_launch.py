@@ -158,6 +158,19 @@ def test_while_loop_into_one_cell(device, level):
     launch_own(device, bundle, arguments, {"total": total})
 
 
+@on("pocl")
+def test_only_one_thread_flushes_the_total_of_a_workgroup(device):
+    """After a barrier that some workgroups skip, PoCL may take one thread's branch for all."""
+    body = """
+        %v = memref.load %values[%i]
+        %0 = gpuatomic.modify addi %v, %total[`0`]"""
+    values = draw(9)
+    arguments = shadow({"total": zeros("i32"), "values": values}, ["total"])
+    bundle = device.compile(write_kernel(body, arguments))
+    assert_remarks(bundle, FOLDS, REGISTER, "then the workgroup")
+    launch_own(device, bundle, arguments, {"total": values.sum(dtype=np.int32, keepdims=True)})
+
+
 @as_a_gpu
 def test_pointers_in_a_struct_by_value(device):
     arguments, expected = histogram("i32")
