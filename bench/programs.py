@@ -15,7 +15,7 @@ def zipf_keys(count: int, cells: int) -> Array:
     """Draws log-uniform ranks, and gives each rank a cell at random."""
     random = np.random.default_rng(4)
     ranks = np.exp(random.random(count) * np.log(cells)).astype(np.int64) - 1
-    return random.permutation(cells).astype(np.int32)[ranks]
+    return np.take(random.permutation(cells).astype(np.int32), ranks)
 
 
 def groupby(count: int, groups: int = 6) -> Problem:
@@ -62,10 +62,12 @@ def transport(particles: int, cells: int = 300) -> Problem:
 
 def joint(side: int) -> Problem:
     """Each image is a few slow waves, with noise of one grey level."""
-    y, x = np.ogrid[0 : 1 : side * 1j, 0 : 1 : side * 1j]  # type: ignore[misc]
+    y, x = np.ogrid[0 : 1 : side * 1j, 0 : 1 : side * 1j]
     noise = np.random.default_rng(5).integers(-1, 2, (2, side, side), np.int8)
     waves = (np.sin(7 * x) * np.cos(5 * y), np.sin(4 * x + 9 * y))
-    first, second = ((128 + 120 * w + n).astype(np.uint8) for w, n in zip(waves, noise, strict=True))
+    first, second = (
+        (128 + 120 * w + n).astype(np.uint8) for w, n in zip(waves, noise, strict=True)
+    )
     bins = np.bincount((256 * first.astype(np.int32) + second).ravel(), minlength=2**16)
     arguments: list[Argument] = [np.zeros(2**16, np.int32), first, second, *[f"i32={side}"] * 2]
     return Problem(arguments, [side // 16] * 2, [16, 16], {0: bins.astype(np.int32)})

@@ -246,7 +246,8 @@ LogicalResult AtomicLowering::run(WordReach &words) {
       })))
     return failure();
 
-  for (size_t i = 0, count = planned.size(); i < count; ++i) {
+  // The variants join the list meanwhile.
+  for (size_t i : llvm::seq(planned.size())) {
     std::vector<VariantPlan> variants = getVariants(planned[i].raised.summary);
     explain(planned[i], variants);
     for (VariantPlan &variant : variants)

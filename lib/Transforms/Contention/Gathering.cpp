@@ -158,6 +158,10 @@ void Gatherer::finish(Emitter &emit) const {
     each.flush(emit);
   for (const Table &table : tables)
     table.flush(emit);
+  // After a barrier in a branch, PoCL sends all threads the first one's way
+  // until they reach another.
+  if (plan.grid.form == GridPlan::Form::Folded)
+    synchronize(emit);
 }
 
 void gpuatomic::buildDriver(Emitter &emit, FunctionOpInterface function,

@@ -5,6 +5,7 @@
 #include "Transforms/Contention/Coarsening.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace gpuatomic;
@@ -142,6 +143,9 @@ void GridLoop::runTogether(Value first, int64_t step,
   run(block->getArgument(0));
   emit.create<scf::YieldOp>();
   emit.builder.setInsertionPointAfter(one);
+  // Coarsening would test at run time for the divisions of unused ids too.
+  IRRewriter rewriter(emit.builder);
+  (void)runRegionDCE(rewriter, one.getRegion());
   coarsen(emit, *block, first, {step, plan.width, plan.adjacent}, target);
   one.erase();
 }
