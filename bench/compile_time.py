@@ -1,13 +1,15 @@
-"""Measures the compiler itself: one small kernel, and growth with the number of atomics."""
+"""Measures the compiler itself: one small kernel, and growth with the size of a kernel."""
 
 import re
 import shutil
 import statistics
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
+import growth
 from launch import ROOT, call, find_tool
 from measure import Row
 
@@ -99,6 +101,25 @@ def measure_growth(folder: Path) -> list[Row]:
     ]
 
 
+def measure_shape(folder: Path, shape: str, target: str) -> list[Row]:
+    def cost_of(size: int) -> Cost:
+        source = folder / "grown.mlir"
+        source.write_text(growth.write_kernel(shape, size))
+        tool = find_tool("atomic-compile")
+        return measure_process(tool, source, "--target", target, "-o", "-", repeats=3)
+
+    small, large = cost_of(100), cost_of(1000)
+    name = f"1,000 {shape} for `{target}`"
+    return [
+        figure(f"{name}: CPU time", large.cpu_milliseconds, "ms", 10_000),
+        figure(f"{name}: over that for 100", large.cpu_milliseconds / small.cpu_milliseconds, "x", 15),
+        figure(f"{name}: peak memory", large.mebibytes, "MiB", 500e6 / 2**20),
+    ]
+
+
 def measure_compiler() -> list[Row]:
     with tempfile.TemporaryDirectory(prefix="gpuatomic-") as folder:
-        return [*measure_small(Path(folder)), *measure_growth(Path(folder))]
+        rows = [*measure_small(Path(folder)), *measure_growth(Path(folder))]
+        for shape, target in product(growth.SHAPES, ("sm_90", "intel-xe-hpc")):
+            rows += measure_shape(Path(folder), shape, target)
+        return rows

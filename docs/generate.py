@@ -227,7 +227,10 @@ def write_ordinary_ops() -> str:
             " table with no column of\nAPIs holds for all of them."
             " [Semantics](../semantics.md#kernels) has the other rules for kernels.",
             "## Types",
-            tabulate_allowed("Scalars, and elements of vectors", by_dialect.pop("")),
+            tabulate_allowed("Scalars", by_dialect.pop("")),
+            "Integers of any other width up to 63 work in `arith` and `vector` ops, but not in"
+            " memory. A vector has\nany rank, up to 4,096 elements, and integers or floats of up to"
+            " 64 bits. An `i128` cannot be converted\nto or from a float.",
             *(f"## `{name}`\n\n{tabulate_allowed('Ops', ops)}" for name, ops in by_dialect.items()),
         ]
     )

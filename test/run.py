@@ -54,7 +54,7 @@ def main():
     for name, counts in suites.items():
         print(f"{name}:", ", ".join(f"{outcome} {n}" for outcome, n in sorted(counts.items())))
     total = sum(suites.values(), Counter())
-    print(f"{total['passed']} passed, {total['failed']} failed")
+    print(f"{total['passed']} passed, {total['failed']} failed, {total['skipped']} skipped")
     return 1 if total["failed"] else 0
 
 

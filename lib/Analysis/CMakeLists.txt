@@ -7,4 +7,5 @@ gpuatomic_add_mlir_library(GPUAtomicAnalysis
   Summarize.cpp
   TargetLookup.cpp
   Uniformity.cpp
+  Waits.cpp
   LINK GPUAtomicIR GPUAtomicPlanner)

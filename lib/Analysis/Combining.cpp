@@ -52,6 +52,8 @@ StringRef gpuatomic::getCombiningObstacle(ModifyOp op, const Target &target) {
     return "the kind is not associative";
   if (!op.getType().isIntOrIndexOrFloat() || op.getView() != View::Element)
     return "only scalars are combined";
+  if (op.getIsVolatile())
+    return "the op is volatile";
   if (needsExactSum(op))
     return "the sum must be exact";
   bool rounds = kind == Kind::AddF || kind == Kind::MulF;
@@ -71,7 +73,7 @@ StringRef gpuatomic::getCombiningObstacle(ModifyOp op, const Target &target) {
 
 unsigned gpuatomic::getPackingWidth(ModifyOp op, const Target &target) {
   if (!op.use_empty() || op.getOrder() != Order::Relaxed ||
-      op.getView() != View::Element)
+      op.getView() != View::Element || op.getIsVolatile())
     return 1;
   Request request = Request::of(op);
   request.kind = getCombiningKind(request.kind).value_or(request.kind);

@@ -20,11 +20,8 @@ std::optional<BuiltIn> gpuatomic::getBuiltIn(Operation *op) {
   if (auto assembly = dyn_cast<LLVM::InlineAsmOp>(op))
     return classifyAssembly(assembly.getAsmString(),
                             assembly.getHasSideEffects());
-  if (auto intrinsic = dyn_cast<LLVM::CallIntrinsicOp>(op)) {
-    BuiltIn found = findBuiltIn(intrinsic.getIntrin());
-    return found.kind == BuiltIn::Kind::Unknown ? BuiltIn{BuiltIn::Kind::Opaque}
-                                                : found;
-  }
+  if (auto intrinsic = dyn_cast<LLVM::CallIntrinsicOp>(op))
+    return findBuiltIn(intrinsic.getIntrin());
   if (auto call = dyn_cast<CallOpInterface>(op)) {
     if (getDefinedCallee(call, nullptr))
       return std::nullopt;
@@ -32,11 +29,27 @@ std::optional<BuiltIn> gpuatomic::getBuiltIn(Operation *op) {
     return name ? findBuiltIn(name.getLeafReference()) : BuiltIn();
   }
   // By their names, since the vendors' headers take long to compile.
-  if (op->getName().getDialectNamespace() != "nvvm")
+  StringRef dialect = op->getName().getDialectNamespace();
+  if (llvm::is_contained({"affine", "arith", "builtin", "cf", "complex", "func",
+                          "gpu", "gpuatomic", "index", "llvm", "math", "memref",
+                          "ptr", "scf", "ub", "vector"},
+                         dialect) ||
+      isMemoryEffectFree(op))
     return std::nullopt;
+  if (dialect != "nvvm")
+    return BuiltIn();
   if (auto text = op->getAttrOfType<StringAttr>("ptxCode"))
     return classifyAssembly(text, /*isVolatile=*/true);
   return findBuiltIn(op->getName().getStringRef());
+}
+
+LogicalResult gpuatomic::reportUnraisedAtomic(Location loc, StringRef flag) {
+  StringRef what = "this atomic is inline assembly or a vendor's built-in, and "
+                   "is passed on as it is written";
+  if (!flag.empty())
+    return emitError(loc) << what << ", so " << flag << " cannot cover it";
+  emitWarning(loc) << what << ": it is neither checked nor optimised";
+  return success();
 }
 
 bool gpuatomic::isFence(Operation *op) {

@@ -13,6 +13,12 @@ namespace gpuatomic {
 /// with no body does. Gives nothing for any other op.
 std::optional<BuiltIn> getBuiltIn(mlir::Operation *op);
 
+/// Warns of an atomic that goes to the back end as it is written. If `flag` is
+/// not empty, it is one that promises something of every atomic, and this is an
+/// error.
+mlir::LogicalResult reportUnraisedAtomic(mlir::Location loc,
+                                         llvm::StringRef flag);
+
 /// Tells whether `op` is a fence that orders something, in any of the dialects
 /// that a kernel can have, or calls what may hold one.
 bool isFence(mlir::Operation *op);

@@ -22,6 +22,8 @@ SmallVector<Space, 3> SpaceSet::getMembers() const {
 }
 
 Space SpaceSet::summarize() const {
+  if (*this == Space::Cluster)
+    return Space::Cluster;
   SmallVector<Space, 3> members = getMembers();
   return members.size() == 1 ? members.front() : Space::Generic;
 }

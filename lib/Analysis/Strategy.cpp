@@ -95,9 +95,13 @@ private:
     return via(expansion, [&](Request &next) { next.type = type; });
   }
 
+  bool isInWorkgroupMemory() const {
+    return request.spaces == Space::Workgroup ||
+           request.spaces == Space::Cluster;
+  }
   Instruction getInstruction(InstructionKind kind, Scalar type,
                              unsigned lanes = 1) const {
-    bool inWorkgroup = request.spaces == Space::Workgroup;
+    bool inWorkgroup = isInWorkgroupMemory();
     return {kind, type, inWorkgroup ? Memory::Workgroup : Memory::Global,
             lanes};
   }
@@ -154,6 +158,10 @@ Strategy Chooser::choose() const {
   if (request.scope == Scope::System && !target.hasSystemScope)
     return refuse("system scope",
                   "use scope(device), and let the host wait for the kernel");
+  if (request.spaces.contains(Space::Cluster) &&
+      !getMemoryModel(target).reachesOtherWorkgroups)
+    return refuse("clusters",
+                  "use global memory to share with other workgroups");
   if (request.access == Access::Fence)
     return native();
 
@@ -281,7 +289,7 @@ Strategy Chooser::chooseForFloat() const {
 }
 
 Strategy Chooser::chooseForInteger() const {
-  if (request.access == Access::Store && request.spaces == Space::Workgroup &&
+  if (request.access == Access::Store && isInWorkgroupMemory() &&
       target.version < getMemoryModel(target).atomicWorkgroupStoresSince)
     return via(Expansion::StoreByExchange, [](Request &next) {
       next.access = Access::Modify;

@@ -5,6 +5,7 @@
 #include "Analysis/Combining.h"
 #include "Analysis/Memory.h"
 #include "Analysis/Uniformity.h"
+#include "Analysis/Waits.h"
 #include "Bundle/Shorthand.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
@@ -87,7 +88,11 @@ Summarizer::Summarizer(FunctionOpInterface function, const Target &target,
   } else {
     summary.obstacle = obstacles::helper;
   }
-  visit(function.getFunctionBody(), {});
+  summary.mayWait = Waits(function).mayRunWith(function);
+  // A helper may be called in a loop.
+  Context context;
+  context.mayRepeat = !kernel;
+  visit(function.getFunctionBody(), context);
   summary.hasIndependentThreads &= !summary.hasDynamicWorkgroupMemory;
 }
 
@@ -166,7 +171,8 @@ bool Summarizer::visitGPUOp(Operation *op, const Context &context) {
     summary.isLinear &=
         op->getAttrOfType<gpu::DimensionAttr>("dimension").getValue() ==
         gpu::Dimension::x;
-  else if (isa<gpu::BarrierOp, gpu::ShuffleOp, gpu::SubgroupReduceOp>(op))
+  else if (isa<gpu::BarrierOp, gpu::ShuffleOp, gpu::SubgroupReduceOp,
+               gpu::RotateOp, gpu::SubgroupBroadcastOp>(op))
     summary.addCollective(context.isUniform, context.loop);
   else if (isa<gpu::LaneIdOp, gpu::SubgroupIdOp, gpu::SubgroupSizeOp,
                gpu::NumSubgroupsOp>(op))
@@ -205,6 +211,8 @@ void Summarizer::visitAtomic(AccessOp op, const Context &context) {
     summary.addObstacle(obstacles::order, context.loop);
   else if (mayWait)
     summary.addObstacle(obstacles::wait, context.loop);
+  if (op.getScope() == Scope::Cluster)
+    summary.addObstacle(obstacles::clusters, std::nullopt);
 
   auto modify = dyn_cast<ModifyOp>(*op);
   if (modify)

@@ -48,6 +48,7 @@ static void visitFields(Record &record, Visitor visit) {
     visit("passes", record.passes);
     visit("variants", record.variants);
     visit("after", record.after);
+    visit("assertions", record.assertions);
   } else if constexpr (std::is_same_v<T, Explanation>) {
     visit("function", record.function);
     visit("file", record.file);
@@ -62,6 +63,10 @@ static void visitFields(Record &record, Visitor visit) {
     visit("explanations", record.explanations);
   }
 }
+
+/// Tells whether a field has no key while it is empty. Older releases lack it.
+template <typename Field>
+constexpr bool isOptional = std::is_same_v<Field, std::vector<std::string>>;
 
 namespace {
 struct Writer {
@@ -86,6 +91,9 @@ struct Writer {
   void write(const Record &record) {
     json.objectBegin();
     visitFields(record, [this](StringRef key, const auto &field) {
+      if constexpr (isOptional<std::decay_t<decltype(field)>>)
+        if (field.empty())
+          return;
       json.attributeBegin(key);
       this->write(field);
       json.attributeEnd();
@@ -140,7 +148,8 @@ struct Reader {
     SmallVector<StringRef, 8> keys;
     visitFields(record, [&](StringRef key, auto &field) {
       keys.push_back(key);
-      Reader{json[key]}.read(field);
+      if (json[key].exists() || !isOptional<std::decay_t<decltype(field)>>)
+        Reader{json[key]}.read(field);
     });
     json.allowKeys(keys);
   }

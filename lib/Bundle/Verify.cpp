@@ -106,6 +106,8 @@ Error KernelVerifier::verify() {
   for (const Requirement &requirement : kernel.requirements)
     check(requirement.condition);
   check(kernel.passes);
+  require(kernel.assertions.empty() || !kernel.scratch.empty(),
+          "its assertions need a scratch buffer");
 
   inPass = true;
   require(!kernel.variants.empty() && kernel.variants.back().conditions.empty(),

@@ -1,6 +1,7 @@
 gpuatomic_add_mlir_library(GPUAtomicCompiler
   CompileMLIR.cpp
   Compiler.cpp
+  ControlFlow.cpp
   ExportSPIR.cpp
   LLVM/ApplyPlan.cpp
   LLVM/Atomics.cpp

@@ -8,8 +8,11 @@
 #include "Compiler/NVPTX.h"
 #include "Compiler/Output.h"
 #include "Compiler/Signatures.h"
+#include "Transforms/Collectives/Collectives.h"
 #include "Transforms/Explain.h"
 #include "gpuatomic/Compiler/Pipelines.h"
+#include "gpuatomic/Conversion/Passes.h"
+#include "gpuatomic/Transforms/Passes.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Target/LLVMIR/Export.h"
@@ -21,7 +24,15 @@ using namespace mlir;
 using namespace gpuatomic;
 
 static FailureOr<std::string> lowerToSPIRV(Session &session, ModuleOp module,
+                                           gpu::GPUModuleOp kernels,
                                            Bundle bundle) {
+  FunctionPlaces places;
+  for (auto function : kernels.getOps<FunctionOpInterface>())
+    places.push_back({function.getName().str(), function.getLoc()});
+  kernels.walk([&](Operation *op) {
+    unsigned &lanes = bundle.target.subgroup.minSize;
+    lanes = std::max<uint64_t>(lanes, getNamedLanes(op));
+  });
   if (failed(session.run(module, [](OpPassManager &pm) {
         buildSPIRVPipeline(pm, {/*placeholders=*/true});
       })))
@@ -32,7 +43,7 @@ static FailureOr<std::string> lowerToSPIRV(Session &session, ModuleOp module,
   if (failed(spirv::serialize(*module.getOps<spirv::ModuleOp>().begin(), words,
                               options)))
     return failure();
-  return finishSPIRV(session, std::move(bundle), words);
+  return finishSPIRV(session, std::move(bundle), words, places);
 }
 
 /// PTX has no way to quote a name.
@@ -92,9 +103,16 @@ FailureOr<std::string> gpuatomic::compileMLIR(Session &session) {
   OwningOpRef<ModuleOp> module = readKernels(session);
   // Raising and inlining make ops that the parser's verifier has not seen.
   if (!module ||
-      failed(session.run(
-          *module,
-          [&](OpPassManager &pm) { buildImportPipeline(pm, options); })) ||
+      failed(session.run(*module,
+                         [&](OpPassManager &pm) {
+                           // Nothing else will lower what the pipeline leaves
+                           // to its caller.
+                           pm.addPass(createConvertMemRefToGPUAtomicPass());
+                           pm.addNestedPass<gpu::GPUModuleOp>(
+                               createConvertLLVMToGPUAtomicPass());
+                           pm.addPass(createCheckOpsPass());
+                           buildImportPipeline(pm, options);
+                         })) ||
       failed(verify(*module)))
     return failure();
 
@@ -118,5 +136,5 @@ FailureOr<std::string> gpuatomic::compileMLIR(Session &session) {
     return lowerToPTX(session, *module, kernels, std::move(bundle));
   if (options.emit == OutputKind::LLVM)
     return exportSPIR(session, *module, kernels);
-  return lowerToSPIRV(session, *module, std::move(bundle));
+  return lowerToSPIRV(session, *module, kernels, std::move(bundle));
 }

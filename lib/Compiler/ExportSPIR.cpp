@@ -2,13 +2,14 @@
 
 #include "Compiler/ExportSPIR.h"
 
+#include "Compiler/ControlFlow.h"
 #include "Compiler/LLVM/IR/Workarounds.h"
 #include "Target/Backend.h"
+#include "Transforms/Collectives/Collectives.h"
 #include "gpuatomic/Conversion/Passes.h"
 #include "gpuatomic/IR/Types.h"
 #include "gpuatomic/Transforms/Passes.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
-#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Pass/PassManager.h"
@@ -25,7 +26,7 @@ static void buildSPIRPipeline(OpPassManager &pm) {
   pm.addPass(createEmulateNarrowFloatsPass());
   pm.addPass(createCSEPass());
   OpPassManager &functions = pm.nest<gpu::GPUModuleOp>();
-  functions.addPass(createSCFToControlFlowPass());
+  addSCFLowering(functions);
   functions.addPass(createConvertGPUAtomicToLLVMPass());
   functions.addPass(createReconcileUnrealizedCastsPass());
 }
@@ -39,6 +40,8 @@ unsigned gpuatomic::getAddressSpace(Space space, const Target &target) {
     return spaces.workgroup;
   case Space::Private:
     return spaces.threadPrivate;
+  case Space::Cluster:
+    return spaces.cluster.value_or(spaces.generic);
   case Space::Generic:
     return spaces.generic;
   }
@@ -73,6 +76,9 @@ static void demoteKernels(gpu::GPUModuleOp kernels) {
     auto to = func::FuncOp::create(rewriter, from.getLoc(), from.getName(),
                                    from.getFunctionType());
     to.getBody().takeBody(from.getBody());
+    // The conversion hands this attribute on to the llvm.func.
+    if (Attribute lanes = from->getAttr(subgroupSizeAttrName))
+      to->setAttr("intel_reqd_sub_group_size", lanes);
     from.erase();
   }
 }
@@ -80,6 +86,7 @@ static void demoteKernels(gpu::GPUModuleOp kernels) {
 LogicalResult gpuatomic::lowerToSPIR(Session &session, ModuleOp module,
                                      gpu::GPUModuleOp functions) {
   if (failed(session.run(module, [](OpPassManager &pm) {
+        pm.addNestedPass<gpu::GPUModuleOp>(createExpandSubgroupOpsPass());
         pm.addNestedPass<gpu::GPUModuleOp>(createConvertMemRefToPointersPass());
       })))
     return failure();

@@ -7,6 +7,7 @@
 #include "Transforms/Launch.h"
 #include "gpuatomic/IR/Dialect.h"
 #include "mlir/Bytecode/BytecodeReader.h"
+#include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 
 using namespace mlir;
@@ -41,6 +42,24 @@ static LogicalResult checkNesting(Session &session) {
                                            line, 1))
              << "brackets nest deeper than the limit of " << maxNesting;
     }
+  }
+  return success();
+}
+
+/// Bytecode has no brackets, and its reader needs no recursion.
+static LogicalResult checkNesting(Block &top) {
+  SmallVector<std::pair<Operation *, int>> ops;
+  for (Operation &op : top)
+    ops.push_back({&op, 1});
+  for (size_t next = 0; next < ops.size(); ++next) {
+    auto [op, depth] = ops[next];
+    if (depth > maxNesting)
+      return emitError(op->getLoc())
+             << "regions nest deeper than the limit of " << maxNesting;
+    for (Region &region : op->getRegions())
+      for (Operation &inner : region.getOps())
+        if (inner.getNumRegions() > 0)
+          ops.push_back({&inner, depth + 1});
   }
   return success();
 }
@@ -104,9 +123,10 @@ static LogicalResult selectKernel(Session &session,
 OwningOpRef<ModuleOp> gpuatomic::readKernels(Session &session) {
   if (!isBytecode(session.source) && failed(checkNesting(session)))
     return nullptr;
-  OwningOpRef<ModuleOp> file =
-      parseSourceFile<ModuleOp>(session.sources, &session.context);
-  if (!file)
+  OwningOpRef<ModuleOp> file = parseSourceFile<ModuleOp>(
+      session.sources,
+      ParserConfig(&session.context, /*verifyAfterParse=*/false));
+  if (!file || failed(checkNesting(*file->getBody())) || failed(verify(*file)))
     return nullptr;
   SmallVector<gpu::GPUModuleOp> modules = collect<gpu::GPUModuleOp>(*file);
   if (failed(selectKernel(session, modules)))

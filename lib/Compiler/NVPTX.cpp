@@ -11,6 +11,7 @@
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Pass.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/TargetSelect.h"
@@ -18,8 +19,14 @@
 
 using namespace llvm;
 
+static bool hasVolatileAtomic(Function &function) {
+  return any_of(instructions(function), [](llvm::Instruction &instruction) {
+    return instruction.isAtomic() && instruction.isVolatile();
+  });
+}
+
 static std::unique_ptr<TargetMachine>
-createMachine(const gpuatomic::Target &target) {
+createMachine(const gpuatomic::Target &target, Module &module) {
   static once_flag once;
   llvm::call_once(once, [] {
     LLVMInitializeNVPTXTargetInfo();
@@ -37,6 +44,9 @@ createMachine(const gpuatomic::Target &target) {
   StringRef version = target.version >= 90   ? "+ptx81"
                       : target.version >= 80 ? "+ptx78"
                                              : "+ptx64";
+  // That of CUDA 12.2 is the first with `.mmio`.
+  if (target.version >= 70 && any_of(module, hasVolatileAtomic))
+    version = "+ptx82";
   return std::unique_ptr<TargetMachine>(
       TargetRegistry::lookupTarget(triple, error)
           ->createTargetMachine(triple, "sm_" + std::to_string(target.version),
@@ -68,7 +78,7 @@ static void makeAllocasGeneric(Module &module) {
 
 Error gpuatomic::prepareForNVPTX(Module &module, const Target &target) {
   if (module.getTargetTriple().empty()) {
-    std::unique_ptr<TargetMachine> machine = createMachine(target);
+    std::unique_ptr<TargetMachine> machine = createMachine(target, module);
     module.setTargetTriple(machine->getTargetTriple());
     module.setDataLayout(machine->createDataLayout());
   }
@@ -119,13 +129,38 @@ static std::string spellOutTruncations(StringRef ptx) {
   return text;
 }
 
+namespace {
+/// Leaves out, for a very long function, the two passes that compare each
+/// address with those before it. They take most of the time there.
+class CodegenPasses : public legacy::PassManager {
+public:
+  explicit CodegenPasses(Module &module)
+      : isLong(any_of(module, [](Function &function) {
+          return function.getInstructionCount() > maxInstructions;
+        })) {}
+
+  void add(Pass *pass) override {
+    std::unique_ptr<Pass> owned(pass);
+    if (!isLong || !is_contained({"Straight line strength reduction",
+                                  "Nary reassociation"},
+                                 pass->getPassName()))
+      legacy::PassManager::add(owned.release());
+  }
+
+private:
+  static constexpr unsigned maxInstructions = 2000;
+
+  bool isLong;
+};
+} // namespace
+
 Expected<std::string> gpuatomic::emitPTX(Module &module, const Target &target,
                                          bool unrolls) {
-  std::unique_ptr<TargetMachine> machine = createMachine(target);
+  std::unique_ptr<TargetMachine> machine = createMachine(target, module);
   optimize(module, *machine, unrolls);
   SmallString<0> text;
   raw_svector_ostream stream(text);
-  legacy::PassManager passes;
+  CodegenPasses passes(module);
   if (machine->addPassesToEmitFile(passes, stream, nullptr,
                                    CodeGenFileType::AssemblyFile))
     return makeError("this LLVM cannot write PTX");

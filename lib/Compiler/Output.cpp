@@ -15,14 +15,33 @@ static FailureOr<std::string> finish(Session &session, const Bundle &bundle) {
   return bundle.serialize();
 }
 
+/// Reports a fault of the binary at the function that it names, or else at the
+/// first. A variant's name starts with its kernel's.
+static LogicalResult report(Session &session, llvm::Error error,
+                            const FunctionPlaces &places) {
+  if (!error || places.empty())
+    return session.report(std::move(error));
+  std::string message = llvm::toString(std::move(error));
+  auto getMatch = [&](const std::string &name) {
+    return StringRef(message).contains("'" + name) ? name.size() : 0;
+  };
+  auto best = llvm::max_element(places, [&](const auto &a, const auto &b) {
+    return getMatch(a.first) < getMatch(b.first);
+  });
+  return emitError(best->second, message);
+}
+
 FailureOr<std::string> gpuatomic::finishSPIRV(Session &session, Bundle bundle,
-                                              ArrayRef<uint32_t> words) {
+                                              ArrayRef<uint32_t> words,
+                                              const FunctionPlaces &places) {
   llvm::Expected<std::vector<uint32_t>> final =
       finalizeSPIRV(words, session.target);
-  if (failed(session.report(final.takeError())) ||
-      failed(session.report(validateSPIRV(*final, session.target))))
+  if (failed(report(session, final.takeError(), places)) ||
+      failed(report(session, validateSPIRV(*final, session.target), places)))
     return failure();
+  unsigned lanes = bundle.target.subgroup.minSize;
   bundle.target = getRequiredTarget(*final, session.target);
+  bundle.target.subgroup.minSize = lanes;
   bundle.code.assign(reinterpret_cast<const char *>(final->data()),
                      4 * final->size());
   return finish(session, bundle);

@@ -7,10 +7,14 @@
 
 namespace gpuatomic {
 
+/// The names of the source's functions, and where each is.
+using FunctionPlaces = std::vector<std::pair<std::string, mlir::Location>>;
+
 /// The output that the options ask for, from a bundle's parts. `bundle.target`
-/// is filled in here.
+/// is filled in here, but for the subgroup size that it needs.
 mlir::FailureOr<std::string> finishSPIRV(Session &session, Bundle bundle,
-                                         llvm::ArrayRef<uint32_t> words);
+                                         llvm::ArrayRef<uint32_t> words,
+                                         const FunctionPlaces &places);
 mlir::FailureOr<std::string> finishPTX(Session &session, Bundle bundle,
                                        std::string ptx);
 

@@ -2,12 +2,12 @@
 
 #include "gpuatomic/Compiler/Pipelines.h"
 
+#include "Compiler/ControlFlow.h"
 #include "gpuatomic/Conversion/Passes.h"
 #include "gpuatomic/Transforms/Passes.h"
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
-#include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
@@ -18,6 +18,10 @@ using namespace gpuatomic;
 void gpuatomic::buildImportPipeline(OpPassManager &pm,
                                     const CompileOptions &options) {
   pm.addPass(createConvertMemRefToGPUAtomicPass());
+  pm.addNestedPass<gpu::GPUModuleOp>(createConvertLLVMToGPUAtomicPass());
+  CheckOpsPassOptions ops;
+  ops.allowOtherDialects = true;
+  pm.addPass(createCheckOpsPass(ops));
   PrepareKernelsPassOptions prepare;
   // An exact sum must be seen to be in an argument of the kernel.
   prepare.inlineAll = options.reproducible;
@@ -26,6 +30,8 @@ void gpuatomic::buildImportPipeline(OpPassManager &pm,
                                options.reproducible, options.assumeDisjoint}));
   CheckSupportPassOptions check;
   check.requireNative = options.requireNative;
+  check.reproducible = options.reproducible;
+  pm.addPass(createExpandOrdinaryOpsPass());
   pm.addPass(createCheckSupportPass(check));
 }
 
@@ -41,10 +47,15 @@ void gpuatomic::buildLegalizePipeline(OpPassManager &pm,
     pm.addPass(createPlanLaunchesPass());
     buildInPlaceContentionPipeline(pm);
   }
-  pm.addPass(createLegalizePass());
+  LegalizePassOptions legalize;
+  legalize.relieveLoops = options.optimize;
+  pm.addPass(createLegalizePass(legalize));
 }
 
 void gpuatomic::buildSPIRVPipeline(OpPassManager &pm, SPIRVOptions options) {
+  ExpandSubgroupOpsPassOptions subgroups;
+  subgroups.keepReductions = true;
+  pm.addNestedPass<gpu::GPUModuleOp>(createExpandSubgroupOpsPass(subgroups));
   pm.addNestedPass<gpu::GPUModuleOp>(createConvertMemRefToPointersPass());
   pm.addPass(createEmulateNarrowFloatsPass());
   pm.addPass(createCSEPass());
@@ -55,9 +66,10 @@ void gpuatomic::buildSPIRVPipeline(OpPassManager &pm, SPIRVOptions options) {
 
 void gpuatomic::buildNVVMPipeline(OpPassManager &pm) {
   OpPassManager &kernels = pm.nest<gpu::GPUModuleOp>();
+  kernels.addPass(createExpandSubgroupOpsPass());
   kernels.addPass(createConvertMemRefToPointersPass());
   kernels.addPass(createConvertGPUAtomicToNVVMPass());
-  kernels.addPass(createSCFToControlFlowPass());
+  addSCFLowering(kernels);
   kernels.addPass(createConvertGpuOpsToNVVMOps());
   // That pass leaves the math that libdevice does not have, such as ctlz.
   kernels.addPass(createConvertMathToLLVMPass());

@@ -4,6 +4,7 @@
 
 #include "Conversion/MemRefToPointers/KernelABI.h"
 #include "Transforms/Launch.h"
+#include "Transforms/Ordinary/Ordinary.h"
 #include "gpuatomic/Analysis/Spaces.h"
 
 using namespace mlir;
@@ -89,6 +90,9 @@ static LogicalResult addEntry(Kernel &kernel, gpu::GPUFuncOp entry,
   kernel.variants.push_back({launch.conditions, std::move(step)});
   // The last variant is the user's own kernel, and its word stands.
   kernel.scratch = std::move(scratch);
+  if (auto messages = entry->getAttrOfType<ArrayAttr>(assertionsAttrName))
+    kernel.assertions = {messages.getAsValueRange<StringAttr>().begin(),
+                         messages.getAsValueRange<StringAttr>().end()};
   kernel.passes = launch.passes;
   kernel.requirements = launch.requirements;
   requireKnownSizes(entry.getKnownBlockSize(), Expr::Op::Block,

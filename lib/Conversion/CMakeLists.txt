@@ -9,8 +9,10 @@ gpuatomic_add_mlir_library(GPUAtomicConversion
   GPUAtomicToSPIRV/Layout.cpp
   GPUAtomicToSPIRV/PointerPatterns.cpp
   GPUAtomicToSPIRV/PushConstants.cpp
+  GPUAtomicToSPIRV/ShaderAccesses.cpp
   GPUAtomicToSPIRV/ShaderVariables.cpp
   GPUAtomicToSPIRV/Lowering.cpp
+  LLVMToGPUAtomic/LLVMToGPUAtomic.cpp
   MemRefToGPUAtomic/MemRefToGPUAtomic.cpp
   MemRefToPointers/Descriptor.cpp
   MemRefToPointers/KernelABI.cpp

@@ -1,5 +1,7 @@
 gpuatomic_add_mlir_library(GPUAtomicIR
+  Bytecode.cpp
   Dialect.cpp
+  LLVMNames.cpp
   Ops.cpp
   Types.cpp
   Verifiers.cpp

@@ -2,6 +2,7 @@
 
 #include "gpuatomic/IR/Ops.h"
 
+#include "IR/Bytecode.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Transforms/InliningUtils.h"
@@ -39,7 +40,7 @@ void GPUAtomicDialect::initialize() {
 #define GET_ATTRDEF_LIST
 #include "gpuatomic/IR/Attributes.cpp.inc"
       >();
-  addInterfaces<InlineEverything>();
+  addInterfaces<BytecodeInterface, InlineEverything>();
 }
 
 LogicalResult GPUAtomicDialect::verifyOperationAttribute(Operation *op,

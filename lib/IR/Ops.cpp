@@ -2,6 +2,7 @@
 
 #include "gpuatomic/IR/Ops.h"
 
+#include "IR/Bytecode.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/PatternMatch.h"
 
@@ -49,6 +50,7 @@ Cell Cell::of(AccessOp op) {
   cell.space = op.getSpace();
   cell.view = op.getView();
   cell.aligned = op.getAligned();
+  cell.isVolatile = op.getIsVolatile();
   return cell;
 }
 
@@ -74,6 +76,7 @@ static void addCell(OpBuilder &builder, OperationState &state,
   properties.scope = ScopeAttr::get(context, cell.scope);
   properties.order = OrderAttr::get(context, cell.order);
   properties.view = ViewAttr::get(context, cell.view);
+  properties.is_volatile = cell.isVolatile;
   if (cell.space)
     properties.space = SpaceAttr::get(context, *cell.space);
   if (cell.aligned)
@@ -174,7 +177,8 @@ LogicalResult FenceOp::canonicalize(FenceOp op, PatternRewriter &rewriter) {
 
 OpFoldResult InSpaceOp::fold(FoldAdaptor) {
   std::optional<Space> declared = getDeclaredSpace(getBase().getType());
-  if (!declared || declared == Space::Generic)
+  if (!declared || declared == Space::Generic ||
+      (declared == Space::Cluster && getSpace() == Space::Workgroup))
     return {};
   return BoolAttr::get(getContext(), declared == getSpace());
 }

@@ -69,6 +69,8 @@ unsigned gpuatomic::getAddressSpace(Space space) {
     return 3;
   case Space::Private:
     return 5;
+  case Space::Cluster:
+    return 7;
   case Space::Generic:
     return 0;
   }
@@ -79,8 +81,8 @@ static std::optional<Space> getSpace(uint64_t addressSpace) {
   // SPIR's number for generic memory; the others are NVPTX's and AMDGPU's.
   if (addressSpace == 4)
     return Space::Generic;
-  for (Space space :
-       {Space::Global, Space::Workgroup, Space::Private, Space::Generic})
+  for (Space space : {Space::Global, Space::Workgroup, Space::Private,
+                      Space::Generic, Space::Cluster})
     if (addressSpace == getAddressSpace(space))
       return space;
   return std::nullopt;

@@ -163,7 +163,7 @@ LogicalResult AddressOp::verify() {
 }
 
 LogicalResult InSpaceOp::verify() {
-  if (getSpace() == Space::Generic)
+  if (getSpace() == Space::Generic || getSpace() == Space::Cluster)
     return emitOpError() << "tests for global, workgroup or private memory";
   return success();
 }

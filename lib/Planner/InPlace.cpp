@@ -18,6 +18,8 @@ constexpr unsigned maxLoopRegisters = 64;
 /// waits for, and a table would only take the room of other workgroups.
 constexpr double maxWorkPerUpdate = 300;
 constexpr unsigned maxLengthPerLocalSite = 48;
+/// Each is a hundred instructions or more. Those that promise most come first.
+constexpr unsigned maxCombinedSites = 64;
 /// Each site of a table is a copy of the table's code.
 constexpr unsigned maxTableSites = 16;
 /// The workgroup memory of all tables. It is reserved for every launch, and
@@ -145,8 +147,26 @@ void InPlacePlanner::planPacking() {
 }
 
 void InPlacePlanner::planSubgroups() {
-  for (auto [position, site] : enumerate(plan.sites))
+  SmallVector<unsigned> combined;
+  for (auto [position, site] : enumerate(plan.sites)) {
     planCombining(summary, position, target, site);
+    if (site.combining != Combining::None && site.leader == position)
+      combined.push_back(position);
+  }
+  if (combined.size() <= maxCombinedSites)
+    return;
+  llvm::sort(combined, [&](unsigned a, unsigned b) {
+    auto rank = [&](unsigned site) {
+      return std::tuple(summary.sites[site].isSameInWorkgroup,
+                        summary.getFrequency(getLoopAround(site)), ~site);
+    };
+    return rank(a) > rank(b);
+  });
+  for (unsigned position : drop_begin(combined, maxCombinedSites)) {
+    plan.sites[position].combining = Combining::None;
+    plan.sites[position].combiningObstacle =
+        "the kernel has too many such atomics";
+  }
 }
 
 /// Why a workgroup's threads, or its next ones, seldom have the same cells.

@@ -90,6 +90,9 @@ StringRef gpuatomic::getSubgroupObstacle(const KernelSummary &summary,
   // The lane that holds a lock would wait for those that wait for the lock.
   if (site.mayWait)
     return "a loop may wait for its old value";
+  if (summary.mayWait && !getMemoryModel(target).laneOpsKeepProgress)
+    return "a thread may wait for another, and a subgroup op would make the "
+           "driver run them in lockstep";
   // Handing out old values needs the lanes to meet again after the atomic. In a
   // loop an NVIDIA warp may split, and its parts may join lanes that hold other
   // masks. The assembler takes `activemask` as uniform, and then does not wait.

@@ -139,6 +139,8 @@ struct KernelSummary {
   /// Why workgroups may not run one after another, with their updates put off.
   llvm::StringRef obstacle;
   bool argumentsAreDisjoint = false;
+  /// A thread may wait in a loop for another, here or in a caller or a callee.
+  bool mayWait = false;
 
   /// Its ops; the instructions that they are taken to be; and how many of those
   /// a thread is taken to run.
@@ -182,6 +184,7 @@ inline constexpr llvm::StringLiteral order =
     "the kernel has an ordered atomic; --assume-relaxed would lift that";
 inline constexpr llvm::StringLiteral wait =
     "a thread may wait for another through memory";
+inline constexpr llvm::StringLiteral clusters = "the kernel uses clusters";
 inline constexpr llvm::StringLiteral opaque =
     "the kernel has an op whose effects are not known";
 inline constexpr llvm::StringLiteral unstructured =

@@ -71,6 +71,8 @@ void Shortfall::checkSubgroups() {
   require(want.maxSize != 0 && (want.ballot || want.shuffle),
           have.maxSize != 0 && have.maxSize <= want.maxSize,
           "subgroups of at most " + countOf(want.maxSize, "thread"));
+  require(want.minSize != 0, have.maxSize >= want.minSize,
+          "subgroups of " + countOf(want.minSize, "thread"));
 }
 
 static uint64_t getArgumentBytes(const Step &step, const Target &target) {

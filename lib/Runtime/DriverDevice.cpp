@@ -68,6 +68,7 @@ private:
   Expected<std::unique_ptr<Buffer>> allocatePadded(uint64_t bytes,
                                                    Placement placement);
   Error reserveScratch(uint64_t bytes);
+  Error checkAssertions(const Kernel &kernel);
 
   std::shared_ptr<Driver> driver;
   DeviceInfo info;
@@ -134,6 +135,20 @@ Error DriverDevice::reserveScratch(uint64_t bytes) {
                     allocatePadded(bytes, Placement::Device).moveInto(scratch));
 }
 
+Error DriverDevice::checkAssertions(const Kernel &kernel) {
+  if (kernel.assertions.empty())
+    return Error::success();
+  uint32_t failed = 0;
+  if (Error error = scratch->read(0, &failed, sizeof(failed)))
+    return error;
+  if (failed == 0)
+    return Error::success();
+  return makeError(
+      "an assertion failed: " +
+      kernel
+          .assertions[std::min<size_t>(failed, kernel.assertions.size()) - 1]);
+}
+
 Expected<LaunchResult> DriverDevice::launch(Module &module,
                                             const Kernel &kernel,
                                             ArrayRef<Argument> arguments,
@@ -165,6 +180,8 @@ Expected<LaunchResult> DriverDevice::launch(Module &module,
                                       : driver->run(commands, options);
   if (!time)
     return time.takeError();
+  if (Error error = checkAssertions(kernel))
+    return error;
   result.milliseconds = *time;
   return result;
 }

@@ -84,7 +84,8 @@ Error binary::specializeWorkgroupSize(Module &module) {
   return Error::success();
 }
 
-/// A shader has no mode against fusing, only a decoration for each result.
+/// A shader has no mode against fusing, only a decoration for each result. It
+/// also keeps Mesa from dropping a conversion to a narrower type and back.
 static void forbidContraction(Module &module) {
   DenseSet<Id> done;
   for (const Inst &inst : module.annotations)
@@ -92,7 +93,8 @@ static void forbidContraction(Module &module) {
       done.insert(inst.get(0));
   for (const Function &function : module.functions)
     for (const Inst &inst : function.body)
-      if (is_contained({Op::OpFAdd, Op::OpFSub, Op::OpFMul}, inst.opcode) &&
+      if (is_contained({Op::OpFAdd, Op::OpFSub, Op::OpFMul, Op::OpFConvert},
+                       inst.opcode) &&
           !done.contains(inst.result))
         module.annotations.push_back(annotate(Op::OpDecorate, inst.result,
                                               Decoration::NoContraction, {}));

@@ -244,6 +244,7 @@ void Requirements::visitExecutionMode(const Inst &inst) {
     return need(Capability::RoundingModeRTE);
   case spv::ExecutionMode::SubgroupSize:
   case spv::ExecutionMode::SubgroupsPerWorkgroup:
+    need(Capability::SubgroupDispatch);
     return needVersion(11, inst);
   default:
     return;

@@ -8,7 +8,8 @@
 
 namespace gpuatomic::binary {
 
-/// Turns each call to a placeholder into the instruction that it stands for.
+/// Turns each call to a placeholder into the instruction that it stands for,
+/// and each `Location` of a Kernel module into an `Alignment`.
 llvm::Error replacePlaceholders(Module &module);
 
 /// Leaves one declaration of each type that may be declared only once.

@@ -2,6 +2,7 @@
 
 #include "SPIRV/Tools.h"
 #include "Support/Error.h"
+#include "llvm/Demangle/Demangle.h"
 
 #include <memory>
 #include <spirv-tools/libspirv.h>
@@ -76,6 +77,22 @@ static spv_target_env getEnvironment(const Target &target) {
   return target.version >= 16 ? SPV_ENV_VULKAN_1_3 : SPV_ENV_VULKAN_1_2;
 }
 
+/// Names the function that holds the instruction at `position`, counted from 1.
+static std::string findFunction(ArrayRef<uint32_t> words, size_t position) {
+  DenseMap<Id, std::string> names;
+  Id function = 0;
+  consumeError(parseInstructions(words, [&](const Inst &inst) {
+    if (inst.opcode == spv::Op::OpName)
+      names[inst.get(0)] = inst.getString(1);
+    if (inst.opcode == spv::Op::OpEntryPoint)
+      names[inst.get(1)] = inst.getString(2);
+    if (position > 0 && inst.opcode == spv::Op::OpFunction)
+      function = inst.result;
+    position -= position > 0;
+  }));
+  return demangle(names.lookup(function));
+}
+
 Error binary::runValidator(ArrayRef<uint32_t> words, const Target &target) {
   Owner<spv_validator_options_t> options(spvValidatorOptionsCreate(),
                                          spvValidatorOptionsDestroy);
@@ -86,7 +103,12 @@ Error binary::runValidator(ArrayRef<uint32_t> words, const Target &target) {
   spv_result_t result =
       spvValidateWithOptions(createContext(getEnvironment(target)).get(),
                              options.get(), &code, &diagnostic);
-  return toError(result, diagnostic);
+  std::string function =
+      diagnostic ? findFunction(words, diagnostic->position.index) : "";
+  Error error = toError(result, diagnostic);
+  return function.empty()
+             ? std::move(error)
+             : addContext("in '" + function + "'", std::move(error));
 }
 
 std::string binary::getName(spv::Op opcode) {

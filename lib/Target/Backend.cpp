@@ -3,6 +3,7 @@
 #include "Target/Backend.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 using namespace gpuatomic;
@@ -28,22 +29,39 @@ const Backend *gpuatomic::findBackend(StringRef architecture) {
   return nullptr;
 }
 
+/// Tells whether a name that a compiler reserves is that of an atomic.
+static bool namesAtomic(StringRef symbol) {
+  static const Regex pattern(
+      R"(^(llvm|nvvm)\.(.*\.)?(atomic|atom\.|cp\.async\.bulk.*reduce|sured))"
+      R"(|^(llvm\.)?nvvm\.(red|multimem)\.|^_Z[0-9]+atom(ic)?_)");
+  return (symbol.contains("atom") || symbol.contains("red") ||
+          symbol.contains("multimem")) &&
+         pattern.match(symbol);
+}
+
 BuiltIn gpuatomic::findBuiltIn(StringRef symbol) {
+  BuiltIn found;
   for (Api api : apis)
-    if (BuiltIn found = getBackend(api).findBuiltIn(symbol);
-        found.kind != BuiltIn::Kind::Unknown)
-      return found;
-  return {};
+    if (found.kind == BuiltIn::Kind::Unknown)
+      found = getBackend(api).findBuiltIn(symbol);
+  found.isAtomic = namesAtomic(symbol);
+  return found;
 }
 
 BuiltIn gpuatomic::classifyAssembly(StringRef text, bool isVolatile) {
   auto mentions = [&](std::initializer_list<StringRef> words) {
     return any_of(words, [&](StringRef word) { return text.contains(word); });
   };
-  if (mentions({"fence", "membar", "call"}))
-    return {BuiltIn::Kind::Fence};
   // These mark a special register, an address and the ops among lanes.
   bool looksBeyondOperands = mentions({"%", "[", ".sync", "activemask"});
-  return {isVolatile || looksBeyondOperands ? BuiltIn::Kind::Opaque
-                                            : BuiltIn::Kind::Pure};
+  BuiltIn builtIn = {isVolatile || looksBeyondOperands ? BuiltIn::Kind::Opaque
+                                                       : BuiltIn::Kind::Pure};
+  if (mentions(
+          {"fence", "membar", "call", "barrier.cluster", "griddepcontrol"}))
+    builtIn.kind = BuiltIn::Kind::Fence;
+  static const Regex atomic(
+      R"((^|[^[:alnum:]_.%$])((atom|red|sured|multimem|cp\.reduce)\.)"
+      R"(|(ld|st)\.([[:alnum:]:.]*\.)?(relaxed|acquire|release|mmio)))");
+  builtIn.isAtomic = mentions({"[", "red"}) && atomic.match(text);
+  return builtIn;
 }

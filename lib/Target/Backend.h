@@ -19,6 +19,8 @@ struct AddressSpaces {
   unsigned constant;
   /// Other numbers for parts of global memory.
   llvm::ArrayRef<unsigned> alsoGlobal;
+  /// The workgroup memory of a whole cluster.
+  std::optional<unsigned> cluster = std::nullopt;
 };
 
 struct MemoryModel {
@@ -33,6 +35,14 @@ struct MemoryModel {
   /// Before this `Target::version`, an atomic on workgroup memory is not atomic
   /// against a store.
   unsigned atomicWorkgroupStoresSince = 0;
+  /// A generic pointer may be into another workgroup's memory.
+  bool reachesOtherWorkgroups = false;
+  /// The first `Target::version` with a scope for clusters, if there is one.
+  std::optional<unsigned> clusterScopeSince = std::nullopt;
+  /// An op among the active lanes leaves the scheduling of lanes as it is.
+  /// Elsewhere one such op makes a driver run the whole kernel in lockstep, in
+  /// which a lane that waits for another waits for ever.
+  bool laneOpsKeepProgress = false;
 };
 
 /// What a function or an op that the back end supplies does.
@@ -72,6 +82,8 @@ struct BuiltIn {
   Kind kind = Kind::Unknown;
   /// For a launch query. Without it, the first operand names the dimension.
   std::optional<unsigned> dimension = std::nullopt;
+  /// It is an atomic, or holds one.
+  bool isAtomic = false;
 };
 
 /// The optimiser's costs. Each decides speed, and none a result.
@@ -115,6 +127,18 @@ struct Backend {
   llvm::StringRef globalSizeSymbol;
   /// Its LLVM IR goes on through LLVM's SPIR-V back end.
   bool needsSPIRVWorkarounds = false;
+  /// The MLIR dialects that are its own instructions.
+  llvm::ArrayRef<llvm::StringRef> ownDialects;
+  /// The lanes of every subgroup, or 0 if that depends on the device.
+  unsigned fixedSubgroupSize = 0;
+  /// Every device has a sum, a minimum and a maximum over a whole subgroup.
+  bool hasUniformReductions = false;
+  /// A thread can end the launch, with a message.
+  bool canAbort = false;
+  /// The most elements of a vector type.
+  unsigned maxVectorElements = 16;
+  /// One instruction computes two 16-bit floats.
+  bool hasPairedArithmetic = false;
   Tuning gpu, cpu;
 };
 

@@ -53,6 +53,7 @@ static Target getXeLP() {
   target.subgroup = {
       /*maxSize=*/32,   /*vote=*/true,       /*ballot=*/true,
       /*shuffle=*/true, /*arithmetic=*/true, /*match=*/false};
+  target.subgroup.minSize = 8;
   target.workgroupMemoryBytes = 64 * 1024;
   target.maxWorkgroupSize = 256;
   target.argumentBytes = 2048;
@@ -79,6 +80,7 @@ static Target getXeHPC() {
   target.atomics[{Operation::Add, Scalar::F64, Memory::Global}] =
       Support::Native;
   target.flushingAtomics.insert({Operation::Add, Scalar::F64, Memory::Global});
+  target.subgroup.minSize = 16;
   target.workgroupMemoryBytes = 128 * 1024;
   return target;
 }

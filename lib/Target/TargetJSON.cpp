@@ -17,6 +17,10 @@ static constexpr int64_t targetFormat = 1;
 template <typename T, typename Visitor>
 static void visitSubgroup(T &subgroup, Api api, Visitor &visit) {
   visit("max_size", subgroup.maxSize, 0, 128);
+  // Older releases lack this key, so it is written only where it says
+  // something.
+  if (subgroup.minSize != 0 || !std::is_const_v<T>)
+    visit("min_size", subgroup.minSize, 0, 128);
   visit("vote", subgroup.vote);
   visit("ballot", subgroup.ballot);
   visit("shuffle", subgroup.shuffle);

@@ -1,4 +1,7 @@
 gpuatomic_add_mlir_library(GPUAtomicTransforms
+  Collectives/Collectives.cpp
+  Collectives/SubgroupOps.cpp
+  Collectives/WorkgroupOps.cpp
   Combine.cpp
   Contention/ApplyPlan.cpp
   Contention/Cache.cpp
@@ -20,15 +23,27 @@ gpuatomic_add_mlir_library(GPUAtomicTransforms
   ExactSum/Limbs.cpp
   Explain.cpp
   FlatBuffer.cpp
+  Lanes.cpp
   Launch.cpp
   Legalize/CheckSupport.cpp
   Legalize/EmulateNarrowFloats.cpp
   Legalize/Expansions.cpp
   Legalize/Legalize.cpp
   Legalize/Loops.cpp
+  Legalize/Retries.cpp
+  Ordinary/Assertions.cpp
+  Ordinary/CheckOps.cpp
+  Ordinary/ExpandOrdinaryOps.cpp
+  Ordinary/NarrowIntegers.cpp
+  Ordinary/ScalarOps.cpp
+  Ordinary/Scalarize.cpp
+  Ordinary/VectorAccesses.cpp
+  Ordinary/VectorMoves.cpp
+  Ordinary/VectorReductions.cpp
   Prepare/Assume.cpp
   Prepare/AttachTarget.cpp
   Prepare/Inliner.cpp
+  Prepare/Predication.cpp
   Prepare/PrepareKernels.cpp
   Prepare/Simplify.cpp
   Prepare/StructureControlFlow.cpp

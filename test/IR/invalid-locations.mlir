@@ -24,9 +24,9 @@ func.func @unranked(%m: memref<*xi32>) {
 
 // -----
 
-func.func @unknown_space(%p: !llvm.ptr<7>) {
+func.func @unknown_space(%p: !llvm.ptr<9>) {
   // expected-error @+1 {{needs global, workgroup, private or generic memory}}
-  %0 = gpuatomic.load %p : i32, !llvm.ptr<7>
+  %0 = gpuatomic.load %p : i32, !llvm.ptr<9>
   return
 }
 

@@ -117,9 +117,11 @@ def test_single_cells_of_two_types_beside_a_counter(device):
 def test_same_bits_over_a_hundred_runs_and_any_launch_shape(device):
     bundle = device.compile(scatter_source("f32"), EXACT)
     arguments = [zeros("f32"), zeros("i32", 1026), array("f32", [2**24, *[1] * 1024, -(2**24)])]
-    for grid, block, repeats in ((1026, 1, "1"), (9, 128, "100")):
-        problem = Problem(arguments, [grid], [block], {0: array("f32", 1024)})
-        device.launch(bundle, problem, ["--repeat", repeats])
+    for run in range(100):
+        block = [1, 2, 3, 6, 9, 18, 19, 27, 57, 128][run % 10]
+        problem = Problem(arguments, [-(-1026 // block)], [block], {0: array("f32", 1024)})
+        # The validation layers take longer to start than the launch takes.
+        device.launch(bundle, problem, environment={"GPUATOMIC_VALIDATE": str(int(run == 0))})
 
 
 @on("lavapipe")

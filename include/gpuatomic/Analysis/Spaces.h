@@ -11,11 +11,14 @@ namespace gpuatomic {
 class SpaceSet {
 public:
   SpaceSet() = default;
-  /// Generic stands for global and workgroup.
-  SpaceSet(Space space)
-      : bits(space == Space::Generic
-                 ? getBit(Space::Global) | getBit(Space::Workgroup)
-                 : getBit(space)) {}
+  /// Generic stands for global and workgroup. Cluster stands for workgroup
+  /// memory that may be another workgroup's.
+  SpaceSet(Space space) : bits(getBit(space)) {
+    if (space == Space::Generic)
+      bits = getBit(Space::Global);
+    if (space == Space::Generic || space == Space::Cluster)
+      bits |= getBit(Space::Workgroup);
+  }
   static SpaceSet all() { return SpaceSet(Space::Generic) |= Space::Private; }
 
   SpaceSet &operator|=(SpaceSet other) {

@@ -81,6 +81,9 @@ struct Kernel {
   /// The last one has no conditions.
   std::vector<Variant> variants;
   std::vector<Step> after;
+  /// If there are any, the first scratch buffer is an i32 that gets the
+  /// position of a message here, counted from 1, when that assertion fails.
+  std::vector<std::string> assertions;
 };
 
 /// What the compiler did with one atomic op of the source.

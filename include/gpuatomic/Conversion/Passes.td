@@ -15,6 +15,16 @@ def ConvertMemRefToGPUAtomicPass : Pass<"convert-memref-to-gpuatomic"> {
   let dependentDialects = ["gpuatomic::GPUAtomicDialect"];
 }
 
+def ConvertLLVMToGPUAtomicPass
+    : Pass<"convert-llvm-to-gpuatomic", "mlir::gpu::GPUModuleOp"> {
+  let summary = "Raises the atomics and fences of the llvm and ptr dialects";
+  let description = [{
+    Each keeps its order, its sync scope and `volatile`. One that is not aligned
+    to its size, or has more than 64 bits, is an error.
+  }];
+  let dependentDialects = expansionDialects;
+}
+
 def ConvertMemRefToPointersPass
     : Pass<"convert-memref-to-pointers", "mlir::gpu::GPUModuleOp"> {
   let summary = "Replaces memrefs by pointers, sizes and strides";

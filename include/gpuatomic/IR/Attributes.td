@@ -46,8 +46,9 @@ def GPUAtomic_KindAttr : GPUAtomic_EnumAttr<GPUAtomic_Kind, "kind">;
 def GPUAtomic_Scope : GPUAtomic_Enum<"Scope", "the threads that an op is atomic among", [
   I32EnumCase<"Subgroup", 0, "subgroup">,
   I32EnumCase<"Workgroup", 1, "workgroup">,
-  I32EnumCase<"Device", 2, "device">,
-  I32EnumCase<"System", 3, "system">
+  I32EnumCase<"Cluster", 2, "cluster">,
+  I32EnumCase<"Device", 3, "device">,
+  I32EnumCase<"System", 4, "system">
 ]>;
 def GPUAtomic_ScopeAttr : GPUAtomic_EnumAttr<GPUAtomic_Scope, "scope">;
 
@@ -64,7 +65,8 @@ def GPUAtomic_Space : GPUAtomic_Enum<"Space", "the memory that a location is in"
   I32EnumCase<"Global", 0, "global">,
   I32EnumCase<"Workgroup", 1, "workgroup">,
   I32EnumCase<"Private", 2, "private">,
-  I32EnumCase<"Generic", 3, "generic">
+  I32EnumCase<"Generic", 3, "generic">,
+  I32EnumCase<"Cluster", 4, "cluster">
 ]>;
 def GPUAtomic_SpaceAttr : GPUAtomic_EnumAttr<GPUAtomic_Space, "space">;
 

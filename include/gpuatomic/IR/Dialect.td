@@ -19,9 +19,10 @@ def GPUAtomic_Dialect : Dialect {
 
     | Clause | Meaning |
     |---|---|
-    | `scope(S)` | the threads it is atomic among: `subgroup`, `workgroup`, `device` (default) or `system` |
+    | `scope(S)` | the threads it is atomic among: `subgroup`, `workgroup`, `cluster`, `device` (default) or `system` |
     | `order(O)` | `relaxed` (default), `acquire`, `release`, `acq_rel` or `seq_cst` |
-    | `space(S)` | a promise that a generic location is in `global`, `workgroup` or `private` memory; `generic` promises one of the first two |
+    | `volatile` | the access is never merged with another, put off or left out |
+    | `space(S)` | a promise that a generic location is in `global`, `workgroup` or `private` memory; `generic` promises one of the first two, and `cluster` the workgroup memory of any workgroup in the cluster |
     | `view(V)` | what is accessed in place of the element: its `bits` as an integer, the aligned 32-bit `word` around it, or its `real` or `imag` part |
     | `aligned` | a promise that a vector's elements are adjacent, and aligned to the size of the whole vector |
 

@@ -26,6 +26,7 @@ def GPUAtomic_AccessOpInterface : OpInterface<"AccessOp"> {
     InterfaceMethod<"", "void", "setView", (ins "::gpuatomic::View":$view)>,
     InterfaceMethod<"", "bool", "getAligned">,
     InterfaceMethod<"", "void", "setAligned", (ins "bool":$aligned)>,
+    InterfaceMethod<"", "bool", "getIsVolatile">,
   ];
 }
 

@@ -31,6 +31,7 @@ struct Cell {
   std::optional<Space> space;
   View view = View::Element;
   bool aligned = false;
+  bool isVolatile = false;
 };
 
 class YieldOp;

@@ -22,6 +22,14 @@ def GPUAtomic_Value : Type<CPred<"::gpuatomic::isAtomicType($_self)">,
 defvar GPUAtomic_ScopeClause =
     DefaultValuedAttr<GPUAtomic_ScopeAttr, "::gpuatomic::Scope::Device">;
 
+def GPUAtomic_VolatileClause : DefaultValuedProp<UnitProp, "false"> {
+  let readFromMlirBytecode = [{
+    if (::gpuatomic::BytecodeVersion::of($_reader) >= 1 &&
+        ::mlir::failed($_reader.readBool($_storage)))
+      return ::mlir::failure();
+  }];
+}
+
 class GPUAtomic_AccessOp<string mnemonic, list<Trait> traits = []>
     : GPUAtomic_Op<mnemonic, traits # [
           GPUAtomic_AccessOpInterface,
@@ -33,11 +41,12 @@ class GPUAtomic_AccessOp<string mnemonic, list<Trait> traits = []>
     DefaultValuedAttr<GPUAtomic_OrderAttr, "::gpuatomic::Order::Relaxed">:$order,
     OptionalAttr<GPUAtomic_SpaceAttr>:$space,
     DefaultValuedAttr<GPUAtomic_ViewAttr, "::gpuatomic::View::Element">:$view,
-    UnitAttr:$aligned);
+    UnitAttr:$aligned,
+    GPUAtomic_VolatileClause:$is_volatile);
   string locationFormat = " custom<Location>($base, $indices) ";
   string orderFormat = [{
     `scope` `(` custom<Keyword>($scope) `)`
-    | `order` `(` custom<Keyword>($order) `)`
+    | `order` `(` custom<Keyword>($order) `)` | `volatile` $is_volatile
   }];
   string loweringFormat = [{
     | `space` `(` custom<Keyword>($space) `)`

@@ -94,6 +94,9 @@ struct SubgroupFeatures {
   bool match = false;
   /// A Vulkan shader can ask that lanes meet again after a branch.
   bool maximalReconvergence = false;
+  /// The smallest subgroup that a kernel can ask for, or 0 if that is not
+  /// known. In a bundle, the fewest lanes that its code needs.
+  unsigned minSize = 0;
 };
 
 /// Everything the compiler knows of a device. No decision looks at `name`.

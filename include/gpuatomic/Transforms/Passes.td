@@ -14,6 +14,19 @@ def AttachTargetPass : TargetPass<"gpuatomic-attach-target"> {
   let dependentDialects = ["gpuatomic::GPUAtomicDialect"];
 }
 
+def CheckOpsPass : TargetPass<"gpuatomic-check-ops"> {
+  let summary = "Refuses the ordinary ops that are not on the allow-list";
+  let description = [{
+    Changes nothing. An op, an attribute or a type that a kernel can reach and
+    that is not [on the list](ordinary-ops.md) is an error at the op's location.
+    For PTX, the `llvm` and `nvvm` dialects pass as they are.
+  }];
+  let options = targetOptions # [
+    Option<"allowOtherDialects", "allow-other-dialects", "bool", "false",
+           "Leave the dialects that the list does not name to the caller">,
+  ];
+}
+
 def PrepareKernelsPass : TargetPass<"gpuatomic-prepare-kernels"> {
   let summary = "Brings kernels into the form that the other passes read";
   let description = [{
@@ -21,7 +34,8 @@ def PrepareKernelsPass : TargetPass<"gpuatomic-prepare-kernels"> {
     flow is `scf.if`, `scf.for` and `scf.while`, no `affine` op is left, and a
     thread's index in the grid is `gpu.global_id`. Helpers are inlined. One that
     is marked `no_inline` stays if the target has generic pointers, unless it
-    returns a memref or several values, holds an exact sum, or is called in an
+    returns a memref or several values, takes a vector that the target lacks,
+    holds an exact sum, an assertion or an op among threads, or is called in an
     `update`. Recursion, a call to a function with no body and a cast between
     two named spaces are errors.
   }];
@@ -33,6 +47,31 @@ def PrepareKernelsPass : TargetPass<"gpuatomic-prepare-kernels"> {
     "mlir::arith::ArithDialect", "mlir::memref::MemRefDialect",
     "mlir::scf::SCFDialect", "mlir::ub::UBDialect",
     "mlir::vector::VectorDialect"];
+}
+
+def ExpandOrdinaryOpsPass : TargetPass<"gpuatomic-expand-ordinary-ops"> {
+  let summary = "Expands the ordinary ops that some back end lacks";
+  let description = [{
+    Accepts prepared kernels. Afterwards arithmetic is on scalars, of widths that
+    devices have. `gpu.all_reduce`, and a `gpu.shuffle` that is wider than the
+    target's subgroups, go through workgroup memory. For SPIR-V, `cf.assert`
+    writes to a scratch buffer, which is a new last argument of the kernel.
+  }];
+  let dependentDialects = expansionDialects # ["mlir::ub::UBDialect"];
+}
+
+def ExpandSubgroupOpsPass : TargetPass<"gpuatomic-expand-subgroup-ops"> {
+  let summary = "Writes the gpu dialect's subgroup ops as ballots and shuffles";
+  let description = [{
+    Accepts scalar operands. The results are right for any subgroup size and any
+    set of active lanes. A kernel whose ops name a number of lanes gets the
+    attribute `gpuatomic.subgroup_size`, and its driver is asked for that size.
+  }];
+  let options = targetOptions # [
+    Option<"keepReductions", "keep-reductions", "bool", "false",
+           "Leave the reductions that are one SPIR-V instruction">,
+  ];
+  let dependentDialects = expansionDialects;
 }
 
 def AssumePass : Pass<"gpuatomic-assume"> {
@@ -57,11 +96,14 @@ def CheckSupportPass : TargetPass<"gpuatomic-check-support"> {
   let summary = "Reports every op that the target cannot do";
   let description = [{
     Changes nothing. Each error is at the op's location and names what the
-    target lacks. Warns of `seq_cst` on a target that has none.
+    target lacks. Warns of `seq_cst` on a target that has none, and of an atomic
+    in inline assembly or in a vendor's op, which is an error with either option.
   }];
   let options = targetOptions # [
     Option<"requireNative", "require-native", "bool", "false",
            "Make an op that needs a loop an error">,
+    Option<"reproducible", "reproducible", "bool", "false",
+           "Every float sum must be exact">,
   ];
 }
 
@@ -89,6 +131,9 @@ def LegalizePass : TargetPass<"gpuatomic-legalize"> {
   let options = targetOptions # [
     Option<"indexBits", "index-bitwidth", "unsigned", "64",
            "The width that index will have">,
+    Option<"relieveLoops", "relieve-loops", "bool", "false",
+           "Let the threads that collide in a loop share their retries and "
+           "back off, with subgroup ops">,
   ];
   let statistics = [
     Statistic<"numExpanded", "expanded", "Expansions applied">,

@@ -207,8 +207,10 @@ LogicalResult AtomicLowering::rewrite(WordReach &words) {
     if (builtIn->use_empty())
       builtIn->eraseFromParent();
 
-  if (failed(session.run(stubs.getModule(), [](OpPassManager &pm) {
-        pm.addPass(createLegalizePass());
+  if (failed(session.run(stubs.getModule(), [&](OpPassManager &pm) {
+        LegalizePassOptions legalize;
+        legalize.relieveLoops = session.options.optimize;
+        pm.addPass(createLegalizePass(legalize));
       })))
     return failure();
   for (const Planned &each : planned)

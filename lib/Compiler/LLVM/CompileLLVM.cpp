@@ -35,8 +35,10 @@ lowerToPTX(LLVMInput &input, const Externals &externals, Bundle bundle) {
   return finishPTX(session, std::move(bundle), std::move(ptx));
 }
 
-static FailureOr<std::string>
-lowerToSPIRV(LLVMInput &input, const Externals &externals, Bundle bundle) {
+static FailureOr<std::string> lowerToSPIRV(LLVMInput &input,
+                                           const Externals &externals,
+                                           Bundle bundle,
+                                           const FunctionPlaces &places) {
   Session &session = input.session;
   std::vector<uint32_t> words;
   if (failed(emulateNarrowFloats(input)) ||
@@ -44,7 +46,7 @@ lowerToSPIRV(LLVMInput &input, const Externals &externals, Bundle bundle) {
           emitSPIRV(input.getModule(), session.target).moveInto(words))) ||
       failed(input.getStatus()) || failed(externals.checkImports(words)))
     return failure();
-  return finishSPIRV(session, std::move(bundle), words);
+  return finishSPIRV(session, std::move(bundle), words, places);
 }
 
 static FailureOr<std::string> compile(LLVMInput &input) {
@@ -58,6 +60,11 @@ static FailureOr<std::string> compile(LLVMInput &input) {
   if (ownLayout.empty() || emit != OutputKind::LLVM)
     module.setDataLayout(module.getTargetTriple().computeDataLayout());
 
+  FunctionPlaces places;
+  for (llvm::Function &function : module)
+    if (!function.isDeclaration())
+      places.push_back(
+          {getDisplayName(function.getName()), input.locate(function)});
   Externals externals(input);
   WordReach words(module);
   FailureOr<LoweredAtomics> atomics = lowerAtomics(input, words);
@@ -83,7 +90,7 @@ static FailureOr<std::string> compile(LLVMInput &input) {
   }
   if (session.target.api == Api::CUDA)
     return lowerToPTX(input, externals, std::move(bundle));
-  return lowerToSPIRV(input, externals, std::move(bundle));
+  return lowerToSPIRV(input, externals, std::move(bundle), places);
 }
 
 FailureOr<std::string> gpuatomic::compileLLVM(Session &session) {

@@ -8,6 +8,7 @@
 #include "Target/Backend.h"
 #include "llvm/AsmParser/LLParser.h"
 #include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/Config/llvm-config.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/AutoUpgrade.h"
 #include "llvm/IR/DebugInfo.h"
@@ -77,11 +78,29 @@ void LLVMInput::forward(const llvm::DiagnosticInfo &info) {
   }
 }
 
+/// What to say if `bitcode` cannot be read.
+static std::string describeUnreadable(llvm::MemoryBufferRef bitcode) {
+  static const llvm::Regex pattern("^LLVM([0-9]+)\\.");
+  std::string producer =
+      llvm::expectedToOptional(llvm::getBitcodeProducerString(bitcode))
+          .value_or("");
+  SmallVector<StringRef, 2> parts;
+  unsigned version = 0;
+  if (!pattern.match(producer, &parts) || parts[1].getAsInteger(10, version) ||
+      version <= LLVM_VERSION_MAJOR)
+    return "cannot read the bitcode";
+  return ("this bitcode is from LLVM " + parts[1] +
+          ", which is newer than the " + "LLVM " + Twine(LLVM_VERSION_MAJOR) +
+          " that reads it; compile with " + "clang " +
+          Twine(LLVM_VERSION_MAJOR) + " or older")
+      .str();
+}
+
 LogicalResult LLVMInput::parse() {
   const llvm::MemoryBuffer &source = *session.sources.getMemoryBuffer(1);
   if (isBitcode(source.getBuffer()))
     return session.report(
-        addContext("cannot read the bitcode",
+        addContext(describeUnreadable(source),
                    llvm::parseBitcodeFile(source, context).moveInto(module)));
 
   module =

@@ -26,6 +26,7 @@ static Type convertScalar(Builder &builder, llvm::Type *type, unsigned bits) {
 
 static Cell getCell(const Site &site, Value pointer) {
   Cell cell(pointer, {}, site.scope, site.order);
+  cell.isVolatile = site.isVolatile;
   SpaceSet spaces = getSpaces(site.pointer, *site.instruction->getModule());
   if (spaces == Space::Private || !spaces.contains(Space::Private))
     cell.space = spaces.summarize();

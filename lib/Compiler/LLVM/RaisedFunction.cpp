@@ -4,6 +4,7 @@
 
 #include "Analysis/Combining.h"
 #include "Analysis/Fences.h"
+#include "Analysis/Waits.h"
 #include "Compiler/LLVM/Raise.h"
 #include "Transforms/Prepare/Assume.h"
 #include "llvm/IR/InstIterator.h"
@@ -50,8 +51,13 @@ RaisedFunction::RaisedFunction(llvm::Function &function,
     described[raised.site.instruction] = describe(raised, stubs.session.target);
     positions[raised.site.instruction] = position;
   }
-  summary = summarize(function, described, mayRunFence);
+  summary = summarize(function, described, mayRunFence,
+                      mayRunFence || index.mayWait(original));
   summary.argumentsAreDisjoint = options.assumeDisjoint;
+  if (!summary.mayWait)
+    for (RaisedSite &raised : sites)
+      raised.stub->setAttr(waitlessAttrName,
+                           UnitAttr::get(raised.stub.getContext()));
   for (llvm::Instruction *instruction : summary.siteInstructions)
     summarized.push_back(positions[instruction]);
 }

@@ -2,8 +2,11 @@
 
 #include "Compiler/LLVM/SiteIndex.h"
 
+#include "Analysis/Fences.h"
 #include "Compiler/LLVM/IR/BuiltIns.h"
 #include "Compiler/LLVM/IR/Origins.h"
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/IR/CFG.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -25,10 +28,23 @@ readNumber(const llvm::Instruction &instruction) {
 LogicalResult SiteIndex::visit(llvm::Instruction &instruction) {
   llvm::Function *function = instruction.getFunction();
   instruction.setMetadata(numberKind, nullptr);
+  if (auto *call = dyn_cast<llvm::CallInst>(&instruction);
+      call && !recoverSign(*call))
+    emitWarning(input->locate(instruction))
+        << "clang does not record whether this scoped minimum or maximum is "
+           "signed, and it is taken to be; if it is unsigned, compile with "
+           "-gline-tables-only, which shows its origin";
   std::optional<Site> site;
   if (llvm::Error error = matchSite(instruction).moveInto(site))
     return emitError(input->locate(instruction),
                      llvm::toString(std::move(error)));
+  bool isRead =
+      site ? !instruction.use_empty() || site->result == Site::Result::Succeeded
+           : isa<llvm::LoadInst>(instruction) && instruction.isVolatile();
+  if (isRead) {
+    reads.insert(&instruction);
+    reading.insert(function);
+  }
   if (site) {
     llvm::LLVMContext &context = function->getContext();
     instruction.setMetadata(
@@ -43,12 +59,43 @@ LogicalResult SiteIndex::visit(llvm::Instruction &instruction) {
       fences.addFence(function);
   } else if (auto *call = dyn_cast<llvm::CallBase>(&instruction)) {
     llvm::Function *callee = call->getCalledFunction();
+    BuiltIn builtIn = getBuiltIn(*call);
     if (callee && !callee->isDeclaration())
       fences.addCall(function, callee);
-    else if (getBuiltIn(*call).mayFence())
+    else if (builtIn.mayFence())
       fences.addFence(function);
+    if (builtIn.isAtomic)
+      return reportUnraisedAtomic(
+          input->locate(instruction),
+          input->session.options.requireNative ? "--require-native" : "");
   }
   return success();
+}
+
+void SiteIndex::findWaits(llvm::Function &function) {
+  if (function.isDeclaration())
+    return;
+  for (auto cycle = llvm::scc_begin(&function); !cycle.isAtEnd(); ++cycle) {
+    for (llvm::BasicBlock *block : *cycle) {
+      for (llvm::Instruction &instruction : *block) {
+        auto *call = dyn_cast<llvm::CallBase>(&instruction);
+        llvm::Function *callee = call ? call->getCalledFunction() : nullptr;
+        if (callee && !callee->isDeclaration())
+          waits.addCall(&function, callee);
+        if (cycle.hasCycle() &&
+            (reads.contains(&instruction) || reading.contains(callee)))
+          waits.addFence(&function);
+      }
+    }
+  }
+}
+
+static void
+addCallers(llvm::SmallSetVector<const llvm::Function *, 8> &functions) {
+  for (size_t next = 0; next < functions.size(); ++next)
+    for (const llvm::User *user : functions[next]->users())
+      if (const auto *call = dyn_cast<llvm::CallBase>(user))
+        functions.insert(call->getFunction());
 }
 
 FailureOr<SiteIndex> SiteIndex::build(LLVMInput &input) {
@@ -66,10 +113,11 @@ FailureOr<SiteIndex> SiteIndex::build(LLVMInput &input) {
   if (!isValid)
     return failure();
   index.fences.propagate();
-  for (size_t next = 0; next < index.updating.size(); ++next)
-    for (const llvm::User *user : index.updating[next]->users())
-      if (const auto *call = dyn_cast<llvm::CallBase>(user))
-        index.updating.insert(call->getFunction());
+  addCallers(index.updating);
+  addCallers(index.reading);
+  for (llvm::Function &function : input.getModule())
+    index.findWaits(function);
+  index.waits.propagate();
   return index;
 }
 

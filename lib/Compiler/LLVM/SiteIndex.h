@@ -28,15 +28,25 @@ public:
   bool mayRunFence(const llvm::Function &function) const {
     return fences.mayRunFence(&function);
   }
+  /// Tells whether a thread that runs `function` may wait in a loop for
+  /// another.
+  bool mayWait(const llvm::Function &function) const {
+    return waits.mayRunFence(&function);
+  }
 
 private:
   explicit SiteIndex(LLVMInput &input) : input(&input) {}
   mlir::LogicalResult visit(llvm::Instruction &instruction);
+  void findWaits(llvm::Function &function);
 
   LLVMInput *input;
   std::vector<mlir::Location> places;
-  llvm::SmallSetVector<const llvm::Function *, 8> updating;
-  FenceReach fences;
+  /// Those that reach a `modify`, and those that reach a read of what another
+  /// thread may be writing.
+  llvm::SmallSetVector<const llvm::Function *, 8> updating, reading;
+  llvm::DenseSet<const llvm::Instruction *> reads;
+  /// A wait reaches as far through the calls as a fence does.
+  FenceReach fences, waits;
 };
 
 } // namespace gpuatomic

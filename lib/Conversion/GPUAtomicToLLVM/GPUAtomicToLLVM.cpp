@@ -123,6 +123,7 @@ static const ScopeSpelling &spell(Scope scope) {
   static constexpr ScopeSpelling spellings[] = {
       {"subgroup", spirv::Scope::Subgroup},
       {"workgroup", spirv::Scope::Workgroup},
+      {"device", spirv::Scope::Device}, // There are no clusters.
       {"device", spirv::Scope::Device},
       {"", spirv::Scope::CrossDevice}};
   return spellings[static_cast<unsigned>(scope)];
@@ -223,10 +224,10 @@ Value Lowering::lowerModify(ModifyOp modify, Value pointer) {
   const KindSpelling &kind = spell(modify.getKind());
   if (needsBuiltIn())
     return callAtomic(kind.builtIn, pointer, modify.getOrder(), operands[0]);
-  return LLVM::AtomicRMWOp::create(builder, kind.instruction, pointer,
-                                   operands[0], LLVM::AtomicOrdering::monotonic,
-                                   spell(modify.getScope()).syncScope,
-                                   getStorageBits(modify.getType()) / 8);
+  return LLVM::AtomicRMWOp::create(
+      builder, kind.instruction, pointer, operands[0],
+      LLVM::AtomicOrdering::monotonic, spell(modify.getScope()).syncScope,
+      getStorageBits(modify.getType()) / 8, modify.getIsVolatile());
 }
 
 Value Lowering::lowerCompareExchange(CompareExchangeOp exchange,
@@ -239,7 +240,8 @@ Value Lowering::lowerCompareExchange(CompareExchangeOp exchange,
       builder, pointer, operands[0], operands[1],
       LLVM::AtomicOrdering::monotonic, LLVM::AtomicOrdering::monotonic,
       spell(exchange.getScope()).syncScope,
-      getStorageBits(exchange.getAccessType()) / 8);
+      getStorageBits(exchange.getAccessType()) / 8, /*isWeak=*/false,
+      exchange.getIsVolatile());
   return LLVM::ExtractValueOp::create(builder, pair, 0);
 }
 

@@ -28,10 +28,13 @@ namespace gpuatomic {
 using namespace mlir;
 using namespace gpuatomic;
 
-static StringRef spell(Scope scope) {
+static StringRef spell(Scope scope, const Target &target) {
   if (scope == Scope::System)
     return ".sys";
-  return scope == Scope::Device ? ".gpu" : ".cta";
+  if (scope == Scope::Cluster &&
+      target.version >= getMemoryModel(target).clusterScopeSince)
+    return ".cluster";
+  return scope >= Scope::Cluster ? ".gpu" : ".cta";
 }
 
 static StringRef spell(Space space) {
@@ -109,14 +112,14 @@ static Value emitPTX(ImplicitLocOpBuilder &builder, const Twine &text,
 
 static void emitFence(ImplicitLocOpBuilder &builder, Scope scope, Order order,
                       const Target &target) {
+  StringRef level = spell(scope, target);
   if (!target.hasOrderedAtomics)
-    emitPTX(builder,
-            "membar" + (scope == Scope::Device ? ".gl" : spell(scope)) + ";",
-            {}, {});
+    emitPTX(builder, "membar" + (level == ".gpu" ? ".gl" : level) + ";", {},
+            {});
   else if (order == Order::SeqCst)
-    emitPTX(builder, "fence.sc" + spell(scope) + ";", {}, {});
+    emitPTX(builder, "fence.sc" + level + ";", {}, {});
   else
-    emitPTX(builder, "fence.acq_rel" + spell(scope) + ";", {}, {});
+    emitPTX(builder, "fence.acq_rel" + level + ";", {}, {});
 }
 
 namespace {
@@ -213,11 +216,11 @@ static std::string spellSemantics(const Request &request,
   bool isLoad = request.access == Request::Access::Load;
   bool isStore = request.access == Request::Access::Store;
   if (!target.hasOrderedAtomics)
-    return isLoad || isStore ? ".volatile" : spell(request.scope).str();
+    return isLoad || isStore ? ".volatile" : spell(request.scope, target).str();
   Order order = request.order;
   if (order == Order::SeqCst)
     order = isStore ? Order::Release : isLoad ? Order::Acquire : Order::AcqRel;
-  return ("." + stringifyEnum(order) + spell(request.scope)).str();
+  return ("." + stringifyEnum(order) + spell(request.scope, target)).str();
 }
 
 /// Tells whether `op` is a fence that acquires, or will be expanded to one.
@@ -266,15 +269,39 @@ bool Shared::canReduce(Operation *op, const Request &request,
   return !walk.wasInterrupted();
 }
 
+/// Leaves the spelling to LLVM, which knows whether its version of PTX has
+/// `.mmio`. A load has no `values`.
+static SmallVector<Value> convertVolatileMove(ImplicitLocOpBuilder &builder,
+                                              Value pointer, Type type,
+                                              ArrayRef<Value> values) {
+  auto finish = [&](auto access) {
+    access.setOrdering(LLVM::AtomicOrdering::monotonic);
+    return SmallVector<Value>(access->getResults());
+  };
+  unsigned bytes = getStorageBits(type) / 8;
+  if (values.empty())
+    return finish(LLVM::LoadOp::create(builder, type, pointer, bytes,
+                                       /*isVolatile=*/true));
+  return finish(LLVM::StoreOp::create(builder, values.front(), pointer, bytes,
+                                      /*isVolatile=*/true));
+}
+
 static SmallVector<Value>
 convertAccess(ImplicitLocOpBuilder &builder, const LLVMTypeConverter &converter,
               AccessOp op, ArrayRef<Value> operands, const Request &request,
               const Target &target, bool isReduction) {
   unsigned base = op.getBaseMutable().getOperandNumber();
-  Space space = request.spaces.summarize();
+  // A generic address reaches the memory of any workgroup in the cluster.
+  Space space = request.spaces == Space::Cluster ? Space::Generic
+                                                 : request.spaces.summarize();
   Value pointer = getPointer(builder, converter, op, operands, base);
   SmallVector<Value> inputs = {
       applyView(builder, castToSpace(builder, pointer, space), op.getView())};
+  if (op.getIsVolatile() && isa<LoadOp, StoreOp>(*op) &&
+      request.order == Order::Relaxed)
+    return convertVolatileMove(builder, inputs.front(),
+                               converter.convertType(request.type),
+                               operands.take_front(base));
   Registers registers(builder, converter.convertType(request.type));
   for (Value value : operands.take_front(base))
     registers.append(value, inputs);
@@ -344,6 +371,30 @@ static Value convertQuery(ImplicitLocOpBuilder &builder,
               {operands[2], operands[0], operands[1], lastLane});
 }
 
+/// Tells whether `op` is in code that is on its way to another vendor's GPU.
+/// Upstream's conversions ask every dialect for its patterns.
+static bool isBoundElsewhere(Operation *op,
+                             const LLVMTypeConverter &converter) {
+  auto function = op->getParentOfType<LLVM::LLVMFuncOp>();
+  if (function && (function.getCConv() == LLVM::CConv::SPIR_KERNEL ||
+                   function.getCConv() == LLVM::CConv::SPIR_FUNC))
+    return true;
+  auto module = op->getParentOfType<gpu::GPUModuleOp>();
+  auto isOthers = [](Attribute target) {
+    return llvm::is_contained({"rocdl", "spirv", "xevm"},
+                              target.getDialect().getNamespace());
+  };
+  if (module && module.getTargets() && !module.getTargets()->empty() &&
+      llvm::all_of(*module.getTargets(), isOthers))
+    return true;
+  // Only AMD's layout puts the stack in an address space of its own.
+  auto layout = module ? module->getAttrOfType<StringAttr>(
+                             LLVM::LLVMDialect::getDataLayoutAttrName())
+                       : nullptr;
+  return converter.getDataLayout().getAllocaAddrSpace() != 0 ||
+         (layout && layout.getValue().contains("-A5"));
+}
+
 static LogicalResult convert(Operation *op, ArrayRef<Value> operands,
                              const LLVMTypeConverter &converter,
                              const Shared &shared,
@@ -353,6 +404,10 @@ static LogicalResult convert(Operation *op, ArrayRef<Value> operands,
     return failure();
   if (target->api != Api::CUDA)
     return emitError(op->getLoc()) << target->name << " does not run PTX";
+  if (isBoundElsewhere(op, converter))
+    return emitError(op->getLoc())
+           << "this op would become PTX for " << target->name
+           << ", but its module is being converted for another vendor's GPU";
   ImplicitLocOpBuilder builder(op->getLoc(), rewriter);
   if (!isa<AccessOp, FenceOp>(op)) {
     rewriter.replaceOp(op, convertQuery(builder, converter, op, operands));

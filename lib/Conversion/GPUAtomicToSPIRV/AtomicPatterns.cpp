@@ -5,7 +5,6 @@
 #include "Analysis/Combining.h"
 #include "gpuatomic/Analysis/Strategy.h"
 #include "gpuatomic/Conversion/GPUAtomicToSPIRV.h"
-#include "gpuatomic/SPIRV/Binary.h"
 #include "gpuatomic/Transforms/Legalize.h"
 #include "mlir/IR/TypeUtilities.h"
 
@@ -29,12 +28,21 @@ public:
       : lowering(lowering), op(op), pointer(pointer), options(options),
         type(cast<spirv::PointerType>(pointer.getType()).getPointeeType()),
         scope(lowering.getScope(op.getScope())),
-        semantics(lowering.getSemantics(Request::of(op).order)) {}
+        semantics(lowering.getSemantics(Request::of(op).order) |
+                  getVolatileBit()) {}
 
   /// Gives the old value, then for a compare-exchange whether it succeeded.
   SmallVector<Value, 2> run();
 
 private:
+  /// Only Vulkan's memory model lets a driver merge atomics, and has the bit.
+  spirv::MemorySemantics getVolatileBit() {
+    spirv::ModuleOp module = lowering.getModule();
+    bool isSet = op.getIsVolatile() && module &&
+                 module.getMemoryModel() == spirv::MemoryModel::Vulkan;
+    return isSet ? spirv::MemorySemantics::Volatile
+                 : spirv::MemorySemantics::None;
+  }
   Value getValue(unsigned i) {
     return lowering.cast(lowering.operands[i], type);
   }
@@ -68,31 +76,9 @@ Value AccessLowering::callPlaceholder(Opcode opcode, Value value) {
 
   auto storage = cast<spirv::PointerType>(pointer.getType()).getStorageClass();
   std::string name;
-  llvm::raw_string_ostream(name)
-      << spirvPlaceholderPrefix << static_cast<unsigned>(opcode) << '.' << type
-      << '.' << stringifyEnum(storage);
-  ConversionPatternRewriter &rewriter = lowering.rewriter;
-  if (!lowering.getModule().lookupSymbol(name)) {
-    OpBuilder::InsertionGuard guard(rewriter);
-    rewriter.setInsertionPointToStart(lowering.getModule().getBody());
-    MLIRContext *context = rewriter.getContext();
-    auto function = lowering.create<spirv::FuncOp>(
-        name,
-        rewriter.getFunctionType(ValueRange(arguments).getTypes(), results));
-    if (storage == spirv::StorageClass::PhysicalStorageBuffer)
-      function.setArgAttr(
-          0, spirv::DecorationAttr::name,
-          spirv::DecorationAttr::get(context, spirv::Decoration::Aliased));
-    function.setLinkageAttributesAttr(spirv::LinkageAttributesAttr::get(
-        context, rewriter.getStringAttr(name),
-        spirv::LinkageTypeAttr::get(context, spirv::LinkageType::Import)));
-  }
-  return lowering
-      .create<spirv::FunctionCallOp>(
-          TypeRange(results), ValueRange(arguments),
-          rewriter.getNamedAttr(
-              "callee", FlatSymbolRefAttr::get(rewriter.getContext(), name)))
-      .getReturnValue();
+  llvm::raw_string_ostream(name) << static_cast<unsigned>(opcode) << '.' << type
+                                 << '.' << stringifyEnum(storage);
+  return lowering.callPlaceholder(name, results, arguments);
 }
 
 Value AccessLowering::modify(Kind kind, Value value) {
@@ -141,8 +127,9 @@ SmallVector<Value, 2> AccessLowering::run() {
   Value expected = getValue(0);
   Order onFailure = cast<CompareExchangeOp>(*op).getFailureOrder();
   Value old = lowering.create<spirv::AtomicCompareExchangeOp>(
-      type, pointer, scope, semantics, lowering.getSemantics(onFailure),
-      getValue(1), expected);
+      type, pointer, scope, semantics,
+      lowering.getSemantics(onFailure) | getVolatileBit(), getValue(1),
+      expected);
   return {old, lowering.create<spirv::IEqualOp>(old, expected)};
 }
 

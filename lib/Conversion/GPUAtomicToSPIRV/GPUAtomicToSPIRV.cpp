@@ -4,8 +4,10 @@
 
 #include "Conversion/GPUAtomicToSPIRV/Lowering.h"
 #include "Conversion/GPUAtomicToSPIRV/PushConstants.h"
+#include "Conversion/GPUAtomicToSPIRV/ShaderAccesses.h"
 #include "Conversion/GPUAtomicToSPIRV/ShaderVariables.h"
 #include "Conversion/GPUAtomicToSPIRV/UpstreamWorkarounds.h"
+#include "Transforms/Collectives/Collectives.h"
 #include "Transforms/Divisions.h"
 #include "Transforms/PassDetail.h"
 #include "gpuatomic/Analysis/Strategy.h"
@@ -81,7 +83,7 @@ public:
 
 private:
   void createModule();
-  LogicalResult convertGlobal(LLVM::GlobalOp global);
+  LogicalResult convertGlobal(LLVM::GlobalOp global, SPIRVOptions options);
   void moveKernel(gpu::GPUFuncOp kernel);
   LogicalResult convertBodies(SPIRVOptions options);
 
@@ -90,7 +92,8 @@ private:
   OpBuilder builder;
   bool isShader;
   spirv::ModuleOp module;
-  SmallVector<StringAttr> kernels;
+  /// Their names, and the subgroup size that each asks for, or null.
+  SmallVector<std::pair<StringAttr, IntegerAttr>> kernels;
 };
 } // namespace
 
@@ -116,7 +119,8 @@ void ModuleConverter::createModule() {
         ->setAttr("spec_id", builder.getI32IntegerAttr(i));
 }
 
-LogicalResult ModuleConverter::convertGlobal(LLVM::GlobalOp global) {
+LogicalResult ModuleConverter::convertGlobal(LLVM::GlobalOp global,
+                                             SPIRVOptions options) {
   Location loc = global.getLoc();
   auto array = dyn_cast<LLVM::LLVMArrayType>(global.getGlobalType());
   if (!array || !array.getElementType().isIntOrFloat())
@@ -146,9 +150,11 @@ LogicalResult ModuleConverter::convertGlobal(LLVM::GlobalOp global) {
       isShader ? StorageClass::Private : StorageClass::CrossWorkgroup;
   if (global.getAddrSpace() == getAddressSpace(Space::Workgroup))
     storage = StorageClass::Workgroup;
-  spirv::GlobalVariableOp::create(
+  auto variable = spirv::GlobalVariableOp::create(
       builder, loc, TypeAttr::get(spirv::PointerType::get(type, storage)),
       global.getSymNameAttr(), initializer);
+  if (!isShader && options.placeholders)
+    setAlignment(variable, global.getAlignment());
   return success();
 }
 
@@ -162,7 +168,8 @@ void ModuleConverter::moveKernel(gpu::GPUFuncOp kernel) {
     rewriter.setInsertionPoint(exit);
     rewriter.replaceOpWithNewOp<func::ReturnOp>(exit);
   }
-  kernels.push_back(function.getSymNameAttr());
+  kernels.push_back({function.getSymNameAttr(),
+                     kernel->getAttrOfType<IntegerAttr>(subgroupSizeAttrName)});
 }
 
 LogicalResult ModuleConverter::convertBodies(SPIRVOptions options) {
@@ -190,8 +197,8 @@ LogicalResult ModuleConverter::convertBodies(SPIRVOptions options) {
   ScfToSPIRVContext loops;
   RewritePatternSet patterns(module.getContext());
   populateGPUAtomicToSPIRVPatterns(converter, patterns, target, options);
-  populatePointerPatterns(converter, patterns, synchronizes);
-  populateKernelPatterns(converter, patterns);
+  populatePointerPatterns(converter, patterns, synchronizes, options);
+  populateKernelPatterns(converter, patterns, options);
   populateGPUToSPIRVPatterns(converter, patterns);
   populateSCFToSPIRVPatterns(converter, loops, patterns);
   populateBuiltinFuncToSPIRVPatterns(converter, patterns);
@@ -234,16 +241,20 @@ LogicalResult ModuleConverter::run(SPIRVOptions options) {
                        "SPIR-V takes only a dense initial value; "
                        "declare this global as a memref.global");
   }
-  if (failed(applyWorkarounds(source, target)))
+  if (failed(applyWorkarounds(source, target, options)))
     return failure();
   if (!target.isCPU)
     bypassSlowDivisions(source);
+  if (isShader)
+    splitUnalignedAccesses(source);
+  if (isShader && target.isCPU)
+    hideUniformAddresses(source);
   if (isShader && failed(resolveShaderVariables(source, target)))
     return failure();
 
   createModule();
   for (auto global : source.getOps<LLVM::GlobalOp>())
-    if (failed(convertGlobal(global)))
+    if (failed(convertGlobal(global, options)))
       return failure();
   for (auto helper :
        llvm::make_early_inc_range(source.getOps<func::FuncOp>())) {
@@ -259,7 +270,7 @@ LogicalResult ModuleConverter::run(SPIRVOptions options) {
   module->removeAttr(spirv::getTargetEnvAttrName());
 
   SymbolTable symbols(module);
-  for (StringAttr name : kernels) {
+  for (auto [name, lanes] : kernels) {
     auto entry = symbols.lookup<spirv::FuncOp>(name);
     if (isShader)
       readArgumentsFromPushConstants(entry, target);
@@ -267,6 +278,11 @@ LogicalResult ModuleConverter::run(SPIRVOptions options) {
                                 isShader ? spirv::ExecutionModel::GLCompute
                                          : spirv::ExecutionModel::Kernel,
                                 entry, {});
+    // A shader's subgroups have the one size that its target names.
+    if (lanes && !isShader)
+      spirv::ExecutionModeOp::create(builder, entry.getLoc(), entry,
+                                     spirv::ExecutionMode::SubgroupSize,
+                                     ArrayRef<int32_t>(lanes.getInt()));
   }
   return success();
 }

@@ -95,16 +95,37 @@ static LogicalResult lowerTrunc(Lowering &lowering, math::TruncOp op) {
   return success();
 }
 
+/// For the functions of OpenCL.std that the `spirv` dialect lacks.
+static LogicalResult lowerToOpenCL(Lowering &lowering, Operation *op) {
+  constexpr unsigned opExtInst = 12, cbrt = 11, erfc = 17, expm1 = 22,
+                     log1p = 40;
+  unsigned number = isa<math::CbrtOp>(op)    ? cbrt
+                    : isa<math::ErfcOp>(op)  ? erfc
+                    : isa<math::ExpM1Op>(op) ? expm1
+                                             : log1p;
+  Type type = lowering.operands[0].getType();
+  std::string name;
+  llvm::raw_string_ostream(name) << opExtInst << '.' << number << '.' << type;
+  return lowering.replace(
+      lowering.callPlaceholder(name, type, lowering.operands));
+}
+
 void gpuatomic::populateKernelPatterns(const SPIRVTypeConverter &converter,
-                                       RewritePatternSet &patterns) {
+                                       RewritePatternSet &patterns,
+                                       SPIRVOptions options) {
+  addLowering<math::CbrtOp, math::ErfcOp, math::ExpM1Op, math::Log1pOp>(
+      converter, patterns, [=](Lowering &lowering, Operation *op) {
+        return success(options.placeholders && !lowering.isShader &&
+                       succeeded(lowerToOpenCL(lowering, op)));
+      });
   addLowering<math::Exp2Op>(converter, patterns, lowerExp2);
   addLowering<math::TruncOp>(converter, patterns, lowerTrunc);
   // A last resort, for the flavour that has no instruction.
   populateMathPolynomialApproximationPatterns(
       patterns,
       [](StringRef name) {
-        return llvm::is_contained({"math.atan2", "math.cbrt", "math.erf"},
-                                  name);
+        return llvm::is_contained(
+            {"math.atan2", "math.cbrt", "math.erf", "math.erfc"}, name);
       },
       /*benefit=*/0);
 

@@ -3,6 +3,7 @@
 #include "Conversion/GPUAtomicToSPIRV/Lowering.h"
 
 #include "Conversion/GPUAtomicToSPIRV/ShaderVariables.h"
+#include "gpuatomic/SPIRV/Binary.h"
 
 using namespace mlir;
 using namespace gpuatomic;
@@ -20,6 +21,7 @@ StorageClass gpuatomic::getKernelStorage(Space space) {
   case Space::Global:
     return StorageClass::CrossWorkgroup;
   case Space::Workgroup:
+  case Space::Cluster:
     return StorageClass::Workgroup;
   case Space::Private:
     return StorageClass::Function;
@@ -65,12 +67,39 @@ Value Lowering::castToStorage(Value pointer, StorageClass storage) {
   return create<spirv::GenericCastToPtrOp>(type, pointer);
 }
 
+Value Lowering::callPlaceholder(const Twine &name, TypeRange results,
+                                ValueRange arguments) {
+  MLIRContext *context = rewriter.getContext();
+  StringAttr symbol = rewriter.getStringAttr(spirvPlaceholderPrefix + name);
+  if (!getModule().lookupSymbol(symbol)) {
+    OpBuilder::InsertionGuard guard(rewriter);
+    rewriter.setInsertionPointToStart(getModule().getBody());
+    auto function = create<spirv::FuncOp>(
+        symbol.getValue(),
+        rewriter.getFunctionType(arguments.getTypes(), results));
+    auto pointer = dyn_cast<spirv::PointerType>(arguments.front().getType());
+    if (pointer &&
+        pointer.getStorageClass() == StorageClass::PhysicalStorageBuffer)
+      function.setArgAttr(
+          0, spirv::DecorationAttr::name,
+          spirv::DecorationAttr::get(context, spirv::Decoration::Aliased));
+    function.setLinkageAttributesAttr(spirv::LinkageAttributesAttr::get(
+        context, symbol,
+        spirv::LinkageTypeAttr::get(context, spirv::LinkageType::Import)));
+  }
+  return create<spirv::FunctionCallOp>(
+             results, arguments,
+             rewriter.getNamedAttr("callee", FlatSymbolRefAttr::get(symbol)))
+      .getReturnValue();
+}
+
 spirv::Scope Lowering::getScope(Scope scope) {
   switch (scope) {
   case Scope::Subgroup:
     return spirv::Scope::Subgroup;
   case Scope::Workgroup:
     return spirv::Scope::Workgroup;
+  case Scope::Cluster:
   case Scope::Device:
     return spirv::Scope::Device;
   case Scope::System:

@@ -3,6 +3,7 @@
 #ifndef GPUATOMIC_LIB_CONVERSION_GPUATOMICTOSPIRV_LOWERING_H
 #define GPUATOMIC_LIB_CONVERSION_GPUATOMICTOSPIRV_LOWERING_H
 
+#include "gpuatomic/Conversion/GPUAtomicToSPIRV.h"
 #include "gpuatomic/IR/Ops.h"
 #include "mlir/Dialect/SPIRV/IR/SPIRVOps.h"
 #include "mlir/Dialect/SPIRV/Transforms/SPIRVConversion.h"
@@ -45,6 +46,11 @@ public:
                                     std::optional<Space> space = std::nullopt);
   /// See `gpuatomic.address`. Null if the memref's layout is dynamic.
   Value getAddress(unsigned base);
+
+  /// Calls what `finalizeSPIRV` replaces by an instruction. `name` follows
+  /// `spirvPlaceholderPrefix`.
+  Value callPlaceholder(const llvm::Twine &name, mlir::TypeRange results,
+                        mlir::ValueRange arguments);
 
   spirv::Scope getScope(Scope scope);
   spirv::MemorySemantics getSemantics(Order order);
@@ -103,11 +109,16 @@ void addLowering(const mlir::SPIRVTypeConverter &converter,
 /// the module has barriers or ordered atomics.
 void populatePointerPatterns(const mlir::SPIRVTypeConverter &converter,
                              mlir::RewritePatternSet &patterns,
-                             bool synchronizes);
+                             bool synchronizes, SPIRVOptions options);
+
+/// Aligns a Kernel variable. MLIR's serialiser lacks that decoration, so a
+/// `Location` stands for it until `finalizeSPIRV`.
+void setAlignment(mlir::Operation *variable, std::optional<uint64_t> bytes);
 
 /// Adds the patterns for the other ops of a kernel that upstream lacks.
 void populateKernelPatterns(const mlir::SPIRVTypeConverter &converter,
-                            mlir::RewritePatternSet &patterns);
+                            mlir::RewritePatternSet &patterns,
+                            SPIRVOptions options);
 
 /// The specialisation constant that holds a Shader's workgroup size.
 std::string getBlockSizeName(unsigned dimension);

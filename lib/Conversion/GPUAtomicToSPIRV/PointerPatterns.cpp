@@ -78,7 +78,17 @@ static LogicalResult lowerPointerSelect(Lowering &lowering, Operation *op) {
       lowering.cast(lowering.operands[2], i64)));
 }
 
-static LogicalResult lowerAlloca(Lowering &lowering, LLVM::AllocaOp op) {
+/// Variables are arrays of 64-bit words, and are aligned so unasked.
+constexpr uint64_t wordBytes = 8;
+
+void gpuatomic::setAlignment(Operation *variable,
+                             std::optional<uint64_t> bytes) {
+  if (bytes > wordBytes)
+    variable->setAttr("location", Builder(variable).getI32IntegerAttr(*bytes));
+}
+
+static LogicalResult lowerAlloca(Lowering &lowering, LLVM::AllocaOp op,
+                                 SPIRVOptions options) {
   FailureOr<uint64_t> words = countWords(op);
   if (failed(words))
     return failure();
@@ -86,6 +96,8 @@ static LogicalResult lowerAlloca(Lowering &lowering, LLVM::AllocaOp op) {
   Type array = spirv::ArrayType::get(lowering.getInt(64), *words);
   Value variable = lowering.create<spirv::VariableOp>(
       spirv::PointerType::get(array, storage), storage, nullptr);
+  if (options.placeholders)
+    setAlignment(variable.getDefiningOp(), op.getAlignment());
   return lowering.replace(lowering.castToStorage(
       variable, getKernelStorage(*getDeclaredSpace(op.getType()))));
 }
@@ -100,7 +112,7 @@ static LogicalResult lowerAddressOf(Lowering &lowering, LLVM::AddressOfOp op) {
 
 template <typename OpT>
 static LogicalResult lowerPlainAccess(Lowering &lowering, OpT op,
-                                      bool synchronizes) {
+                                      bool synchronizes, SPIRVOptions options) {
   constexpr bool isStore = std::is_same_v<OpT, LLVM::StoreOp>;
   if (op.getOrdering() != LLVM::AtomicOrdering::not_atomic)
     return emitError(op.getLoc(), "write atomic accesses as gpuatomic ops");
@@ -124,9 +136,12 @@ static LogicalResult lowerPlainAccess(Lowering &lowering, OpT op,
       pointerType.getStorageClass() != spirv::StorageClass::Private)
     access = access | MemoryAccess::NonPrivatePointer;
   auto accessAttr = spirv::MemoryAccessAttr::get(op.getContext(), access);
-  IntegerAttr alignment =
-      lowering.rewriter.getI32IntegerAttr(op.getAlignment().value_or(
-          getStorageBits(getElementTypeOrSelf(type)) / 8));
+  uint64_t bytes = op.getAlignment().value_or(
+      getStorageBits(getElementTypeOrSelf(type)) / 8);
+  // Without placeholders, no variable could be given more.
+  if (!lowering.isShader && !options.placeholders)
+    bytes = std::min(bytes, wordBytes);
+  IntegerAttr alignment = lowering.rewriter.getI32IntegerAttr(bytes);
 
   if (!isStore)
     return lowering.replace(
@@ -140,13 +155,17 @@ static LogicalResult lowerPlainAccess(Lowering &lowering, OpT op,
 
 void gpuatomic::populatePointerPatterns(const SPIRVTypeConverter &converter,
                                         RewritePatternSet &patterns,
-                                        bool synchronizes) {
+                                        bool synchronizes,
+                                        SPIRVOptions options) {
   addLowering<LLVM::GEPOp>(converter, patterns, lowerGEP);
   addLowering<LLVM::AddrSpaceCastOp>(converter, patterns, lowerSpaceCast);
   addLowering<LLVM::ICmpOp>(converter, patterns, lowerPointerCompare);
   addLowering<arith::SelectOp, LLVM::SelectOp>(converter, patterns,
                                                lowerPointerSelect);
-  addLowering<LLVM::AllocaOp>(converter, patterns, lowerAlloca);
+  addLowering<LLVM::AllocaOp>(converter, patterns,
+                              [=](Lowering &lowering, LLVM::AllocaOp op) {
+                                return lowerAlloca(lowering, op, options);
+                              });
   addLowering<LLVM::AddressOfOp>(converter, patterns, lowerAddressOf);
   addLowering<LLVM::PtrToIntOp, LLVM::IntToPtrOp>(
       converter, patterns, [](Lowering &lowering, Operation *) {
@@ -169,6 +188,6 @@ void gpuatomic::populatePointerPatterns(const SPIRVTypeConverter &converter,
       });
   addLowering<LLVM::LoadOp, LLVM::StoreOp>(
       converter, patterns, [=](Lowering &lowering, auto op) {
-        return lowerPlainAccess(lowering, op, synchronizes);
+        return lowerPlainAccess(lowering, op, synchronizes, options);
       });
 }

@@ -5,6 +5,7 @@
 #include "IR/Collect.h"
 #include "Transforms/Combine.h"
 #include "Transforms/FloatFormat.h"
+#include "Transforms/Ordinary/Ordinary.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -46,36 +47,17 @@ static bool isBool(Type type) {
 }
 
 /// SPIR-V has no arithmetic on booleans.
-static bool computesOnBools(Operation *op) {
-  if (auto compare = dyn_cast<arith::CmpIOp>(op))
-    return isBool(compare.getLhs().getType()) &&
-           compare.getPredicate() > arith::CmpIPredicate::ne;
-  return isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::MinSIOp,
-             arith::MaxSIOp, arith::MinUIOp, arith::MaxUIOp, arith::SIToFPOp,
-             arith::IndexCastOp, arith::IndexCastUIOp, arith::ShLIOp,
-             arith::ShRSIOp, arith::ShRUIOp, arith::DivSIOp, arith::DivUIOp,
-             arith::RemSIOp, arith::RemUIOp, arith::FPToSIOp, arith::FPToUIOp>(
-             op) &&
-         (isBool(op->getOperand(0).getType()) ||
-          isBool(op->getResult(0).getType()));
-}
-
-static Value computeOnWords(Emitter &emit, Operation *op) {
-  // With copies of the sign, the unsigned order stays as it is too.
-  bool isSigned = !isa<arith::IndexCastUIOp>(op);
-  auto widen = [&](Type type) {
-    return isBool(type) ? withElement(type, emit.getInt(32)) : type;
-  };
-  Values operands;
-  for (Value operand : op->getOperands())
-    operands.push_back(
-        emit.resize(operand, widen(operand.getType()), isSigned));
-  Operation *copy = emit.builder.clone(*op);
-  copy->setOperands(operands);
-  Type type = op->getResult(0).getType();
-  if (!isa<arith::CmpIOp>(op))
-    copy->getResult(0).setType(widen(type));
-  return emit.resize(copy->getResult(0), type);
+static Values computeOnBools(Emitter &emit, Operation *op) {
+  auto compare = dyn_cast<arith::CmpIOp>(op);
+  if (compare && compare.getPredicate() <= arith::CmpIPredicate::ne)
+    return {};
+  if (op->getNumOperands() == 1 && isBool(op->getOperand(0).getType())) {
+    if (isa<math::AbsIOp, math::CtPopOp, arith::BitcastOp>(op))
+      return {op->getOperand(0)};
+    if (isa<math::CountLeadingZerosOp, math::CountTrailingZerosOp>(op))
+      return {emit.bitNot(op->getOperand(0))};
+  }
+  return computeOnWords(emit, op, isBool);
 }
 
 /// Upstream takes the magnitude of the dividend, and loses the sign of the
@@ -205,8 +187,8 @@ static bool hasShaderFormForF64(Operation *op) {
 
 /// Gives what replaces `op`, or nothing if it can stay.
 static Values findWorkaround(Emitter &emit, Operation *op, bool isShader) {
-  if (computesOnBools(op))
-    return {computeOnWords(emit, op)};
+  if (Values results = computeOnBools(emit, op); !results.empty())
+    return results;
   auto get = [&](unsigned i) { return op->getOperand(i); };
   auto keepUnless = [&](Value condition, Value special) -> Values {
     return {
@@ -218,7 +200,7 @@ static Values findWorkaround(Emitter &emit, Operation *op, bool isShader) {
         return Values{buildRemainder(emit, get(0), get(1))};
       })
       .Case<arith::MulUIExtendedOp, arith::MulSIExtendedOp>([&](Operation *) {
-        if (isShader || isBool(get(0).getType()))
+        if (isShader)
           return Values();
         return buildLongProduct(emit, get(0), get(1),
                                 isa<arith::MulSIExtendedOp>(op));
@@ -247,8 +229,8 @@ static Values findWorkaround(Emitter &emit, Operation *op, bool isShader) {
       .Default(Values());
 }
 
-LogicalResult gpuatomic::applyWorkarounds(Operation *root,
-                                          const Target &target) {
+LogicalResult gpuatomic::applyWorkarounds(Operation *root, const Target &target,
+                                          SPIRVOptions options) {
   IRRewriter rewriter(root->getContext());
   auto replace = [&](Operation *op, function_ref<Values(Emitter &)> build) {
     rewriter.setInsertionPoint(op);
@@ -267,6 +249,10 @@ LogicalResult gpuatomic::applyWorkarounds(Operation *root,
         !hasShaderFormForF64(op))
       return emitError(op->getLoc()) << "Vulkan has no " << op->getName()
                                      << " for f64; compute it in f32";
+    // Placeholders reach OpenCL's own forms of these.
+    if (!isShader && options.placeholders &&
+        isa<math::CbrtOp, math::ExpM1Op, math::Log1pOp>(op))
+      continue;
     replace(op,
             [&](Emitter &emit) { return findWorkaround(emit, op, isShader); });
   }

@@ -3,6 +3,7 @@
 #ifndef GPUATOMIC_LIB_CONVERSION_GPUATOMICTOSPIRV_UPSTREAMWORKAROUNDS_H
 #define GPUATOMIC_LIB_CONVERSION_GPUATOMICTOSPIRV_UPSTREAMWORKAROUNDS_H
 
+#include "gpuatomic/Conversion/GPUAtomicToSPIRV.h"
 #include "gpuatomic/Target/Target.h"
 #include "mlir/IR/Operation.h"
 
@@ -11,7 +12,8 @@ namespace gpuatomic {
 /// Replaces the ops that MLIR 22 converts wrongly, or that a driver lacks, by
 /// others that mean the same. Reports those that have no such form.
 mlir::LogicalResult applyWorkarounds(mlir::Operation *root,
-                                     const Target &target);
+                                     const Target &target,
+                                     SPIRVOptions options);
 
 } // namespace gpuatomic
 

@@ -82,3 +82,46 @@ Value Descriptor::getPointer(Emitter &emit, ValueRange indices) const {
     position = emit.add(position, emit.mul(index, stride));
   return addBytes(emit, base, emit.mul(position, getStorageBits(element) / 8));
 }
+
+Descriptor Descriptor::slice(Emitter &emit, ValueRange firsts,
+                             ValueRange counts, ValueRange steps,
+                             const llvm::SmallBitVector &dropped) const {
+  Descriptor view = {element, base, offset, {}, {}};
+  for (auto [i, stride] : llvm::enumerate(strides)) {
+    view.offset = emit.add(view.offset, emit.mul(firsts[i], stride));
+    if (dropped[i])
+      continue;
+    view.sizes.push_back(counts[i]);
+    view.strides.push_back(emit.mul(stride, steps[i]));
+  }
+  return view;
+}
+
+Descriptor Descriptor::collapse(Emitter &emit, Groups groups) const {
+  Descriptor view = {element, base, offset, {}, {}};
+  for (ArrayRef<int64_t> group : groups) {
+    Value size = sizes[group.front()], stride = strides[group.front()];
+    for (int64_t i : group.drop_front()) {
+      size = emit.mul(size, sizes[i]);
+      // The stride of a dimension of size 1 may be anything.
+      stride = emit.select(emit.eq(sizes[i], 1), stride, strides[i]);
+    }
+    view.sizes.push_back(size);
+    view.strides.push_back(stride);
+  }
+  return view;
+}
+
+Descriptor Descriptor::expand(Emitter &emit, Groups groups,
+                              ValueRange newSizes) const {
+  Descriptor view = {element, base, offset, newSizes, {}};
+  view.strides.assign(newSizes.size(), emit.index(1));
+  for (auto [group, last] : llvm::zip(groups, strides)) {
+    Value stride = last;
+    for (int64_t i : llvm::reverse(group)) {
+      view.strides[i] = stride;
+      stride = emit.mul(stride, newSizes[i]);
+    }
+  }
+  return view;
+}

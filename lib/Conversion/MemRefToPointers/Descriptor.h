@@ -6,6 +6,7 @@
 #include "Transforms/Emitter.h"
 #include "mlir/Dialect/LLVMIR/LLVMTypes.h"
 #include "mlir/Transforms/DialectConversion.h"
+#include "llvm/ADT/SmallBitVector.h"
 
 namespace gpuatomic {
 
@@ -23,6 +24,15 @@ struct Descriptor {
   llvm::SmallVector<mlir::Value> pack() const;
 
   mlir::Value getPointer(Emitter &emit, mlir::ValueRange indices) const;
+
+  // The views of `memref.subview`, `collapse_shape` and `expand_shape`.
+  using Groups = llvm::ArrayRef<llvm::SmallVector<int64_t, 2>>;
+  Descriptor slice(Emitter &emit, mlir::ValueRange firsts,
+                   mlir::ValueRange counts, mlir::ValueRange steps,
+                   const llvm::SmallBitVector &dropped) const;
+  Descriptor collapse(Emitter &emit, Groups groups) const;
+  Descriptor expand(Emitter &emit, Groups groups,
+                    mlir::ValueRange newSizes) const;
 
   mlir::Type element;
   mlir::Value base, offset;

@@ -10,7 +10,6 @@
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Func/Transforms/FuncConversions.h"
-#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/Transforms/Patterns.h"
 #include "mlir/Dialect/Vector/Transforms/LoweringPatterns.h"
 #include "mlir/Dialect/Vector/Transforms/VectorRewritePatterns.h"
@@ -87,10 +86,9 @@ struct ConvertMemRefToPointers
     registry.insert<affine::AffineDialect>();
   }
 
-  /// Leaves few kinds of views, and of arithmetic, for the back ends.
+  /// Leaves few kinds of accesses, and of arithmetic, for the back ends.
   LogicalResult expandCompoundOps() {
     RewritePatternSet patterns(&getContext());
-    memref::populateExpandStridedMetadataPatterns(patterns);
     populateAffineToStdConversionPatterns(patterns);
     arith::populateCeilFloorDivExpandOpsPatterns(patterns);
     vector::populateVectorTransferLoweringPatterns(patterns,

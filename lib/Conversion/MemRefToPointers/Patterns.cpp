@@ -38,6 +38,10 @@ private:
   Value get(unsigned operand) { return operands[operand].front(); }
   /// The converted form of one of the op's operands, or a constant.
   Value get(OpFoldResult number);
+  Emitter::Values get(const SmallVectorImpl<OpFoldResult> &numbers) {
+    return llvm::map_to_vector<4>(numbers,
+                                  [&](OpFoldResult it) { return get(it); });
+  }
 
   Value load(Value pointer, Type type, unsigned alignment = 0);
   void store(Value pointer, Value value, unsigned alignment = 0);
@@ -125,12 +129,33 @@ std::optional<Rewrite::Results> Rewrite::convertView() {
         return Results{view.pack()};
       })
       .Case([&](memref::ReinterpretCastOp cast) {
-        auto convert = [&](OpFoldResult number) { return get(number); };
         Descriptor view = getDescriptor(0);
         view.offset = get(cast.getMixedOffsets().front());
-        view.sizes = llvm::map_to_vector<4>(cast.getMixedSizes(), convert);
-        view.strides = llvm::map_to_vector<4>(cast.getMixedStrides(), convert);
+        view.sizes = get(cast.getMixedSizes());
+        view.strides = get(cast.getMixedStrides());
         return Results{view.pack()};
+      })
+      .Case([&](memref::SubViewOp view) {
+        return Results{getDescriptor(0)
+                           .slice(emit, get(view.getMixedOffsets()),
+                                  get(view.getMixedSizes()),
+                                  get(view.getMixedStrides()),
+                                  view.getDroppedDims())
+                           .pack()};
+      })
+      .Case([&](memref::CollapseShapeOp view) {
+        return Results{getDescriptor(0)
+                           .collapse(emit, view.getReassociationIndices())
+                           .pack()};
+      })
+      .Case([&](memref::ExpandShapeOp view) {
+        return Results{getDescriptor(0)
+                           .expand(emit, view.getReassociationIndices(),
+                                   get(view.getMixedOutputShape()))
+                           .pack()};
+      })
+      .Case([&](memref::DistinctObjectsOp) {
+        return llvm::to_vector_of<SmallVector<Value>>(operands);
       })
       .Case([&](memref::ViewOp view) {
         Descriptor bytes = getDescriptor(0);
@@ -283,7 +308,8 @@ LogicalResult Rewrite::run() {
   if (!results)
     results = convertAccess();
   // The llvm dialect's pointers only change their address space's number.
-  if (!results && isa<LLVM::LLVMDialect>(op->getDialect()))
+  if (!results &&
+      llvm::is_contained({"llvm", "nvvm"}, op->getName().getDialectNamespace()))
     results = getResults(cloneWith(getAll()));
   if (!results)
     return failure();

@@ -10,8 +10,13 @@
 using namespace mlir;
 using namespace gpuatomic;
 
-/// Enough for any vector access.
-constexpr unsigned alignment = 16;
+/// At least what the optimiser's vector accesses need.
+static uint64_t getAlignment(Attribute asked) {
+  constexpr uint64_t least = 16;
+  auto bytes = dyn_cast_or_null<IntegerAttr>(asked);
+  return bytes ? llvm::bit_ceil(std::max<uint64_t>(bytes.getInt(), least))
+               : least;
+}
 
 static void replaceByCast(Emitter &emit, Value old, ValueRange parts) {
   old.replaceAllUsesWith(
@@ -71,10 +76,10 @@ public:
 
 private:
   LLVM::GlobalOp createGlobal(Location loc, StringRef name, Space space,
-                              int64_t words, Attribute value = {},
-                              bool isConstant = false);
+                              int64_t words, uint64_t alignment,
+                              Attribute value = {}, bool isConstant = false);
   LogicalResult lowerGlobal(memref::GlobalOp global);
-  LogicalResult lowerArray(Value array, Space space);
+  LogicalResult lowerArray(Value array, Space space, uint64_t alignment);
   LogicalResult lowerArguments(gpu::GPUFuncOp kernel);
 
   gpu::GPUModuleOp module;
@@ -85,6 +90,7 @@ private:
 
 LLVM::GlobalOp StorageLowering::createGlobal(Location loc, StringRef name,
                                              Space space, int64_t words,
+                                             uint64_t alignment,
                                              Attribute value, bool isConstant) {
   OpBuilder detached(module);
   detached.clearInsertionPoint();
@@ -115,12 +121,14 @@ LogicalResult StorageLowering::lowerGlobal(memref::GlobalOp global) {
                           "dense integers or floats");
   std::string name = global.getSymName().str();
   bool isConstant = global.getConstant();
+  uint64_t alignment = getAlignment(global.getAlignmentAttr());
   symbols.erase(global);
-  createGlobal(loc, name, space, *words, value, isConstant);
+  createGlobal(loc, name, space, *words, alignment, value, isConstant);
   return success();
 }
 
-LogicalResult StorageLowering::lowerArray(Value array, Space space) {
+LogicalResult StorageLowering::lowerArray(Value array, Space space,
+                                          uint64_t alignment) {
   Location loc = array.getLoc();
   FailureOr<int64_t> words = countWords(cast<MemRefType>(array.getType()), loc);
   if (failed(words))
@@ -136,7 +144,7 @@ LogicalResult StorageLowering::lowerArray(Value array, Space space) {
   Value first;
   if (space == Space::Workgroup) {
     first = emit.create<LLVM::AddressOfOp>(
-        createGlobal(loc, "workgroup_array", space, *words));
+        createGlobal(loc, "workgroup_array", space, *words, alignment));
   } else {
     auto type =
         LLVM::LLVMPointerType::get(loc.getContext(), getAddressSpace(space));
@@ -193,6 +201,16 @@ LogicalResult StorageLowering::lowerArguments(gpu::GPUFuncOp kernel) {
   return success();
 }
 
+static Attribute getAskedAlignment(gpu::GPUFuncOp kernel, BlockArgument array) {
+  StringRef name = LLVM::LLVMDialect::getAlignAttrName();
+  unsigned position = array.getArgNumber();
+  unsigned firstPrivate = kernel.getFirstPrivateAttributionIndex();
+  return position < firstPrivate
+             ? kernel.getWorkgroupAttributionAttr(
+                   position - kernel.getNumArguments(), name)
+             : kernel.getPrivateAttributionAttr(position - firstPrivate, name);
+}
+
 LogicalResult StorageLowering::run() {
   for (auto global : collect<memref::GlobalOp>(module))
     if (failed(lowerGlobal(global)))
@@ -208,7 +226,8 @@ LogicalResult StorageLowering::run() {
     } else if (isa<memref::AllocOp, memref::AllocaOp>(op)) {
       Space space = getSpaces(op->getResult(0)).summarize();
       if (failed(lowerArray(op->getResult(0),
-                            space == Space::Generic ? Space::Global : space)))
+                            space == Space::Generic ? Space::Global : space,
+                            getAlignment(op->getAttr("alignment")))))
         return failure();
       op->erase();
     }
@@ -220,7 +239,8 @@ LogicalResult StorageLowering::run() {
                                         "`kernel`, or make it a func.func");
     for (BlockArgument array :
          kernel.front().getArguments().drop_front(kernel.getNumArguments()))
-      if (failed(lowerArray(array, getSpaces(array).summarize())))
+      if (failed(lowerArray(array, getSpaces(array).summarize(),
+                            getAlignment(getAskedAlignment(kernel, array)))))
         return failure();
     if (failed(lowerArguments(kernel)))
       return failure();

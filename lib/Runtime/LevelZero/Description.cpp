@@ -150,8 +150,11 @@ static SubgroupFeatures getSubgroupFeatures(const Report &report,
                                             unsigned version) {
   SubgroupFeatures features;
   for (uint32_t size : ArrayRef(report.compute.subGroupSizes)
-                           .take_front(report.compute.numSubGroupSizes))
+                           .take_front(report.compute.numSubGroupSizes)) {
+    features.minSize =
+        features.minSize ? std::min(features.minSize, size) : size;
     features.maxSize = std::max(features.maxSize, size);
+  }
   // Intel's GPU compiler has the non-uniform operations, but its Level Zero
   // driver does not list the extension. SPIR-V has them from 1.3.
   bool hasOperations =

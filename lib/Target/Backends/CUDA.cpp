@@ -56,7 +56,13 @@ static BuiltIn findIntrinsic(StringRef name) {
       "sqrt", "trunc",   "ui2",   "ull2"};
   if (any_of(arithmetic, [&](StringRef it) { return name.starts_with(it); }))
     return {Kind::Pure};
-  return {Kind::Opaque};
+  static constexpr StringRef unordered[] = {
+      "activemask", "cp.async", "isspacep", "ldg.",      "ldmatrix",
+      "ldu.",       "mapa",     "mma.",     "nanosleep", "stmatrix",
+      "suld.",      "sust.",    "tex.",     "tld4.",     "wmma."};
+  bool isUnordered =
+      any_of(unordered, [&](StringRef it) { return name.starts_with(it); });
+  return {isUnordered ? Kind::Opaque : Kind::Unknown};
 }
 
 static BuiltIn findCUDABuiltIn(StringRef symbol) {
@@ -73,19 +79,28 @@ static BuiltIn findCUDABuiltIn(StringRef symbol) {
 
 const Backend &gpuatomic::getCUDABackend() {
   static constexpr StringRef architectures[] = {"nvptx64"};
+  static constexpr StringRef ownDialects[] = {"llvm", "nvvm"};
   static const Backend backend = [] {
     Backend cuda = {};
     cuda.architectures = architectures;
-    cuda.addressSpaces = {
-        /*global=*/1,  /*workgroup=*/3, /*threadPrivate=*/5,
-        /*generic=*/0, /*constant=*/4,  /*alsoGlobal=*/{}};
+    cuda.addressSpaces = {/*global=*/1,        /*workgroup=*/3,
+                          /*threadPrivate=*/5,
+                          /*generic=*/0,       /*constant=*/4,
+                          /*alsoGlobal=*/{},   /*cluster=*/7};
     cuda.memoryModel.hasPrivateAtomics = false;
     cuda.memoryModel.hasSubwordMoves = true;
     cuda.memoryModel.needsTrailingSeqCstFence = false;
     cuda.memoryModel.atomicWorkgroupStoresSince = 70;
+    cuda.memoryModel.reachesOtherWorkgroups = true;
+    cuda.memoryModel.clusterScopeSince = 90;
+    cuda.memoryModel.laneOpsKeepProgress = true;
     cuda.findBuiltIn = findCUDABuiltIn;
     cuda.threadBoundAttribute = "nvvm.maxntid";
     cuda.takesAttributions = true;
+    cuda.ownDialects = ownDialects;
+    cuda.fixedSubgroupSize = 32;
+    cuda.canAbort = true;
+    cuda.hasPairedArithmetic = true;
     cuda.gpu.widestVector = 8;
     return cuda;
   }();

@@ -102,6 +102,7 @@ const Backend &gpuatomic::getLevelZeroBackend() {
     spir.findBuiltIn = findSPIRBuiltIn;
     spir.globalSizeSymbol = "__spirv_BuiltInGlobalSize";
     spir.needsSPIRVWorkarounds = true;
+    spir.hasUniformReductions = true;
 
     // From Xe3, Intel's compiler may give a kernel so many registers that only
     // 512 threads fit, and a module does not tell it the size.

@@ -8,6 +8,7 @@ const Backend &gpuatomic::getVulkanBackend() {
   static const Backend backend = [] {
     Backend vulkan = {};
     vulkan.memoryModel.alwaysReconverges = false;
+    vulkan.maxVectorElements = 4;
     vulkan.findBuiltIn = [](llvm::StringRef) { return BuiltIn(); };
 
     // Mesa's driver for CPUs runs a vector's worth of threads at once.

@@ -243,21 +243,29 @@ Coarsener::speculateVector(Operation *op) {
 }
 
 Value Coarsener::holdsInAll(Value condition) {
-  auto compare = condition.getDefiningOp<arith::CmpIOp>();
-  if (compare && getShape(compare.getLhs()) == Shape::Linear &&
-      areSame(compare.getRhs()) &&
-      llvm::is_contained({arith::CmpIPredicate::ult, arith::CmpIPredicate::slt},
-                         compare.getPredicate())) {
-    Value room = emit.sub(get(compare.getRhs()), get(compare.getLhs()));
-    return emit.bitAnd(get(condition), emit.lt((width - 1) * step, room));
+  Value all = emit.boolean(true);
+  llvm::SmallSetVector<Value, 4> terms;
+  terms.insert(condition);
+  for (size_t next = 0; next < terms.size(); ++next) {
+    Value term = terms[next];
+    if (auto both = term.getDefiningOp<arith::AndIOp>()) {
+      terms.insert_range(both->getOperands());
+      continue;
+    }
+    all = emit.bitAnd(get(term), all);
+    auto compare = term.getDefiningOp<arith::CmpIOp>();
+    if (compare && getShape(compare.getLhs()) == Shape::Linear &&
+        areSame(compare.getRhs()) &&
+        llvm::is_contained(
+            {arith::CmpIPredicate::ult, arith::CmpIPredicate::slt},
+            compare.getPredicate())) {
+      Value room = emit.sub(get(compare.getRhs()), get(compare.getLhs()));
+      all = emit.bitAnd(all, emit.lt((width - 1) * step, room));
+      continue;
+    }
+    for (unsigned copy = 1; copy < width; ++copy)
+      all = emit.bitAnd(all, get(term, copy));
   }
-  if (auto both = condition.getDefiningOp<arith::AndIOp>()) {
-    Value left = holdsInAll(both.getLhs());
-    return emit.bitAnd(left, holdsInAll(both.getRhs()));
-  }
-  Value all = get(condition);
-  for (unsigned copy = 1; copy < width; ++copy)
-    all = emit.bitAnd(all, get(condition, copy));
   return all;
 }
 

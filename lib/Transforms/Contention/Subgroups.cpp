@@ -13,22 +13,12 @@
 #include "Target/Backend.h"
 #include "Transforms/Combine.h"
 #include "Transforms/Contention/Partial.h"
-#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace gpuatomic;
 
 using Values = Emitter::Values;
-
-Value gpuatomic::getActiveLanes(Emitter &emit, const Target &target) {
-  return emit.create<ActiveLanesOp>(
-      emit.getInt(target.subgroup.maxSize > 32 ? 64 : 32));
-}
-
-static Value getLane(Emitter &emit) {
-  return emit.resize(emit.create<gpu::LaneIdOp>(nullptr), emit.getInt(32));
-}
 
 Value gpuatomic::getNeighbour(Emitter &emit, Value lanes) {
   Value lane = getLane(emit);
@@ -43,8 +33,7 @@ public:
   Combiner(OpBuilder &builder, ModifyOp op, const Target &target)
       : emit(builder, op.getLoc()), op(op), target(target), partial(op),
         i32(emit.getInt(32)), lanes(getActiveLanes(emit, target)),
-        lane(getLane(emit)),
-        self(emit.shl(1, emit.resize(lane, lanes.getType()))),
+        lane(getLane(emit)), self(getLaneBit(emit, lane, lanes.getType())),
         below(emit.sub(self, 1)), operand(partial.getOperand(emit, op)) {}
 
   ModifyOp run(Combining how);
@@ -62,9 +51,10 @@ private:
   Value ballot(Value condition) {
     return emit.create<BallotOp>(condition, lanes);
   }
-  Value shuffle(Value value, Value from);
+  Value shuffle(Value value, Value from) {
+    return buildShuffle(emit, value, from, lanes);
+  }
   Value getKey();
-  Value findGroup();
   Value findRun(Value key, Value neighbour);
   Place scanRuns(Value &pays);
   Place scan(Value peers);
@@ -80,17 +70,6 @@ private:
 };
 } // namespace
 
-Value Combiner::shuffle(Value value, Value from) {
-  Value bits = emit.toBits(value);
-  Value all = emit.constant(bits.getType(), 0);
-  for (unsigned low = 0; low < getStorageBits(bits.getType()); low += 32) {
-    Value word = emit.create<ShuffleOp>(emit.resize(emit.shr(bits, low), i32),
-                                        from, lanes);
-    all = emit.bitOr(all, emit.shl(emit.resize(word, bits.getType()), low));
-  }
-  return emit.fromBits(all, value.getType());
-}
-
 Value Combiner::getKey() {
   Value key =
       emit.toBits(emit.create<AddressOp>(op.getBase(), op.getIndices()));
@@ -99,21 +78,6 @@ Value Combiner::getKey() {
   // Each thread's private memory may have the same addresses.
   Value isPrivate = emit.create<InSpaceOp>(Space::Private, op.getBase());
   return emit.select(isPrivate, emit.resize(lane, key.getType()), key);
-}
-
-Value Combiner::findGroup() {
-  Value key = getKey();
-  if (target.subgroup.match)
-    return emit.create<MatchOp>(key, lanes);
-  // Each round finds the peers of one of the lanes that are left.
-  return emit.doWhile({self, lanes}, [&](Values &state) {
-    Value &peers = state[0], &left = state[1];
-    Value same = emit.eq(key, shuffle(key, emit.highestBit(left)));
-    Value group = ballot(same);
-    peers = emit.select(same, group, peers);
-    left = emit.bitXor(left, group);
-    return emit.ne(left, 0);
-  })[0];
 }
 
 /// The lanes from the head of this one's run up to the next head.
@@ -206,7 +170,9 @@ ModifyOp Combiner::run(Combining how) {
   Value pays;
   Place place = how == Combining::Runs
                     ? scanRuns(pays)
-                    : scan(how == Combining::All ? lanes : findGroup());
+                    : scan(how == Combining::All
+                               ? lanes
+                               : findPeers(emit, getKey(), lanes, target));
   Value isLast = emit.eq(lane, place.last);
   ModifyOp shared;
   auto issue = [&]() -> Values {

@@ -4,13 +4,10 @@
 #define GPUATOMIC_LIB_TRANSFORMS_CONTENTION_SUBGROUPS_H
 
 #include "Planner/Plan.h"
-#include "Transforms/Emitter.h"
+#include "Transforms/Lanes.h"
 #include "gpuatomic/IR/Ops.h"
 
 namespace gpuatomic {
-
-/// The lanes that run this together, as a mask.
-mlir::Value getActiveLanes(Emitter &emit, const Target &target);
 
 /// The active lane before this one, or this one if it is the first.
 mlir::Value getNeighbour(Emitter &emit, mlir::Value lanes);

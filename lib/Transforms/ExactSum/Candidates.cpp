@@ -24,6 +24,8 @@ static FailureOr<BlockArgument> findBuffer(AccessOp op, const Target &target) {
   if (!op->use_empty())
     return refuse(op) << "its old value is used, and depends on the order of "
                          "the threads";
+  if (op.getIsVolatile())
+    return refuse(op) << "it is volatile, so each addend must reach the cell";
   if (isa<ComplexType>(op.getAccessType()) || op.getView() != View::Element)
     return refuse(op) << "sum the real and imaginary parts as floats";
   if (getSpaces(op).contains(Space::Workgroup))

@@ -1,6 +1,7 @@
 //===- CheckSupport.cpp - Reports what a target cannot do -----------------===//
 
 #include "Analysis/Combining.h"
+#include "Analysis/Fences.h"
 #include "Analysis/Memory.h"
 #include "Transforms/PassDetail.h"
 #include "gpuatomic/Transforms/Passes.h"
@@ -122,7 +123,17 @@ struct CheckSupport
     LogicalResult accesses = forEach<AccessOp>(targets, check);
     if (failed(forEach<FenceOp>(targets, check)) || failed(accesses))
       return failure();
-    return forEach<FunctionOpInterface>(targets, checkFunction);
+    StringRef flag = reproducible    ? "--reproducible"
+                     : requireNative ? "--require-native"
+                                     : "";
+    bool reachesAll = true;
+    getOperation()->walk([&](Operation *op) {
+      if (std::optional<BuiltIn> builtIn = getBuiltIn(op);
+          builtIn && builtIn->isAtomic)
+        reachesAll &= succeeded(reportUnraisedAtomic(op->getLoc(), flag));
+    });
+    return success(reachesAll && succeeded(forEach<FunctionOpInterface>(
+                                     targets, checkFunction)));
   }
 };
 } // namespace

@@ -118,6 +118,26 @@ static Value roundToOdd(Emitter &emit, Value value, bool isSigned) {
   return value;
 }
 
+/// `a * b + c`, rounded to odd, for f32 operands whose product is exact.
+static Value multiplyAddToOdd(Emitter &emit, Value a, Value b, Value c) {
+  auto minus = [&](Value x, Value y) -> Value {
+    return emit.create<arith::SubFOp>(x, y);
+  };
+  Value sum = emit.create<math::FmaOp>(a, b, c);
+  // Knuth's two-sum gives what the rounding lost, or NaN after an overflow.
+  Value product = emit.create<arith::MulFOp>(a, b), part = minus(sum, product);
+  Value lost = emit.create<arith::AddFOp>(minus(product, minus(sum, part)),
+                                          minus(c, part));
+  Type i32 = emit.getInt(32);
+  Value bits = bitcast(emit, sum, i32), lostBits = bitcast(emit, lost, i32);
+  Value isInexact =
+      emit.lt(emit.sub(emit.bitAnd(lostBits, 0x7fffffff), 1), infinity - 1);
+  Value overshoots = emit.ltSigned(emit.bitXor(bits, lostBits), 0);
+  Value odd = emit.bitOr(emit.select(overshoots, emit.sub(bits, 1), bits), 1);
+  return bitcast(emit, emit.select(isInexact, odd, bits),
+                 emit.builder.getF32Type());
+}
+
 /// Tells whether `op` looks at the value of a float, and does not just move it.
 static bool computes(Operation *op) {
   if (isa<arith::ConstantOp, arith::BitcastOp, arith::SelectOp>(op))
@@ -147,6 +167,9 @@ static void computeInF32(Operation *op, function_ref<bool(Type)> isNarrow) {
     computed = op->getOperand(0);
   } else if (isa<arith::TruncFOp>(op)) {
     computed = roundToOdd(emit, op->getOperand(0));
+  } else if (isa<math::FmaOp>(op)) {
+    computed = multiplyAddToOdd(emit, op->getOperand(0), op->getOperand(1),
+                                op->getOperand(2));
   } else {
     computed = builder.clone(*op)->getResult(0);
     computed.setType(wide);
@@ -155,6 +178,19 @@ static void computeInF32(Operation *op, function_ref<bool(Type)> isNarrow) {
     computed = narrow(emit, computed, getElementTypeOrSelf(type));
   result.replaceAllUsesWith(computed);
   op->erase();
+}
+
+static bool isHalf(Type type) { return getElementTypeOrSelf(type).isF16(); }
+
+/// Tells whether a shader cannot do `op` on f16, though it has the type. The
+/// functions are polynomials for f32, and Mesa narrows an f64 wrongly.
+static bool lacksHalfForm(Operation *op, const Target &target) {
+  if (target.api != Api::Vulkan || op->getNumResults() != 1 ||
+      !isHalf(op->getResult(0).getType()))
+    return false;
+  return isa<math::Atan2Op, math::CbrtOp, math::ErfOp, math::ErfcOp>(op) ||
+         (isa<arith::TruncFOp>(op) &&
+          getElementTypeOrSelf(op->getOperand(0)).isF64());
 }
 
 static void retypeAsIntegers(Operation *root,
@@ -192,9 +228,11 @@ struct EmulateNarrowFloats
             return type.isBF16() || (type.isF16() && !target.hasF16);
           };
           for (Operation *op : collect<Operation *>(module))
-            if ((llvm::any_of(op->getOperandTypes(), isNarrow) ||
-                 llvm::any_of(op->getResultTypes(), isNarrow)) &&
-                computes(op))
+            if (lacksHalfForm(op, target))
+              computeInF32(op, isHalf);
+            else if ((llvm::any_of(op->getOperandTypes(), isNarrow) ||
+                      llvm::any_of(op->getResultTypes(), isNarrow)) &&
+                     computes(op))
               computeInF32(op, isNarrow);
           retypeAsIntegers(module, isNarrow);
           return success();

@@ -3,7 +3,7 @@
 #ifndef GPUATOMIC_LIB_TRANSFORMS_LEGALIZE_EXPANDER_H
 #define GPUATOMIC_LIB_TRANSFORMS_LEGALIZE_EXPANDER_H
 
-#include "Transforms/Emitter.h"
+#include "Transforms/Legalize/Retries.h"
 #include "gpuatomic/Analysis/Strategy.h"
 
 namespace gpuatomic {
@@ -16,13 +16,14 @@ public:
   using Values = Emitter::Values;
 
   Expander(mlir::OpBuilder &builder, AccessOp op, const Request &request,
-           const Target &target);
+           const Target &target, Relief relief);
 
   Values expand(Expansion expansion);
 
 private:
   // Expansions.cpp
   Values expandPlain();
+  llvm::SmallVector<Space> getSpacesToTest() const;
   Values testSpace(llvm::ArrayRef<Space> spaces);
   Values testAlignment();
   Values splitVector();
@@ -60,6 +61,7 @@ private:
   Cell cell;
   const Request &request;
   const Target &target;
+  Relief relief;
 };
 
 } // namespace gpuatomic

@@ -20,9 +20,9 @@ using namespace gpuatomic;
 using Values = Expander::Values;
 
 Expander::Expander(OpBuilder &builder, AccessOp op, const Request &request,
-                   const Target &target)
+                   const Target &target, Relief relief)
     : emit(builder, op.getLoc()), op(op), cell(Cell::of(op)), request(request),
-      target(target) {
+      target(target), relief(relief) {
   // A compare-exchange is as strong on success as on failure.
   cell.order = request.order;
   // What was traced from the base is kept, for a conversion may hide its
@@ -39,15 +39,8 @@ Values Expander::expand(Expansion expansion) {
     return reissue(cell);
   case Expansion::Plain:
     return expandPlain();
-  case Expansion::TestSpace: {
-    // Private comes last, untested: on a device with one flat memory every test
-    // may succeed, and the answer must then be an atomic.
-    SmallVector<Space> spaces;
-    for (Space space : {Space::Workgroup, Space::Global, Space::Private})
-      if (request.spaces.contains(space))
-        spaces.push_back(space);
-    return testSpace(spaces);
-  }
+  case Expansion::TestSpace:
+    return testSpace(getSpacesToTest());
   case Expansion::TestAlignment:
     return testAlignment();
   case Expansion::SplitVector:
@@ -228,6 +221,23 @@ Values Expander::expandPlain() {
   return ifUsed({old});
 }
 
+/// The last one is not tested, so it must cover all that the others leave.
+SmallVector<Space> Expander::getSpacesToTest() const {
+  // Another workgroup's memory passes no test.
+  static constexpr Space withClusters[] = {Space::Global, Space::Private,
+                                           Space::Cluster};
+  // On a device with one flat memory every test may succeed, and the answer
+  // must then be an atomic.
+  static constexpr Space without[] = {Space::Workgroup, Space::Global,
+                                      Space::Private};
+  ArrayRef<Space> all =
+      getMemoryModel(target).reachesOtherWorkgroups ? withClusters : without;
+  return llvm::filter_to_vector(all, [&](Space space) {
+    return request.spaces.contains(space == Space::Cluster ? Space::Workgroup
+                                                           : space);
+  });
+}
+
 Values Expander::testSpace(ArrayRef<Space> spaces) {
   auto inFirst = [&] {
     Cell named = cell;
@@ -356,6 +366,8 @@ Values Expander::integerMinMax() {
       issueBySign)[0];
   Value won =
       emit.ltSigned(format.getInfinity(), emit.bitXor(old, winningSign));
+  // So rare a loop is not worth more code.
+  relief = Relief::None;
   return emit.ifElse(
       won, [&] { return loop(); }, [&] { return asFloat({old}); });
 }

@@ -3,6 +3,9 @@
 #include "gpuatomic/Transforms/Legalize.h"
 
 #include "Analysis/Combining.h"
+#include "Analysis/Fences.h"
+#include "Analysis/Waits.h"
+#include "Transforms/Lanes.h"
 #include "Transforms/Legalize/Expander.h"
 #include "Transforms/PassDetail.h"
 #include "gpuatomic/Transforms/Passes.h"
@@ -76,9 +79,49 @@ static LogicalResult checkClauses(AccessOp op, const Request &request) {
   return success();
 }
 
+namespace {
+/// Decides what the loops of a module do about contention.
+class ReliefChooser {
+public:
+  explicit ReliefChooser(Operation *root) : fences(root), waits(root) {}
+
+  Relief choose(AccessOp op, const Request &request, const Target &target);
+
+private:
+  /// Relief makes a loop several times as long.
+  static constexpr unsigned maxLoopsPerFunction = 64;
+
+  DenseMap<Operation *, unsigned> loops;
+  Fences fences;
+  Waits waits;
+};
+} // namespace
+
+Relief ReliefChooser::choose(AccessOp op, const Request &request,
+                             const Target &target) {
+  const MemoryModel &model = getMemoryModel(target);
+  // The threads of one workgroup are too few to make a crowd.
+  if (!getTuning(target).collidesInLoops || !hasLaneOps(target) ||
+      !request.spaces.contains(Space::Global) ||
+      request.scope <= Scope::Workgroup)
+    return Relief::None;
+  if (!model.laneOpsKeepProgress && waits.mayRunWith(op))
+    return Relief::None;
+  if (++loops[op->getParentOfType<FunctionOpInterface>()] > maxLoopsPerFunction)
+    return Relief::None;
+  // An order, or a fence, synchronises only through the thread's own exchange.
+  bool mayShare =
+      !request.resultUsed && request.order == Order::Relaxed &&
+      !op.getIsVolatile() && !fences.mayRunWith(op) &&
+      !request.spaces.contains(Space::Private) &&
+      (model.alwaysReconverges || target.subgroup.maximalReconvergence);
+  return mayShare ? Relief::ShareAndBackOff : Relief::BackOff;
+}
+
 /// Applies one expansion, if `op` needs any.
 static Outcome legalize(Operation *op, const Target &target, unsigned indexBits,
-                        RewriterBase &rewriter, bool mayDeferUses) {
+                        RewriterBase &rewriter, bool mayDeferUses,
+                        ReliefChooser *chooser = nullptr) {
   Request request = Request::of(op);
   request.indexBits = indexBits;
   Strategy strategy = chooseStrategy(request, target);
@@ -97,8 +140,12 @@ static Outcome legalize(Operation *op, const Target &target, unsigned indexBits,
 
   Operation *previous = op->getPrevNode();
   OpBuilder builder(op);
-  Expander::Values results =
-      Expander(builder, access, request, target).expand(strategy.expansion);
+  bool isLoop = strategy.expansion == Expansion::Loop ||
+                strategy.expansion == Expansion::MaskedLoop;
+  Relief relief = chooser && isLoop ? chooser->choose(access, request, target)
+                                    : Relief::None;
+  Expander::Values results = Expander(builder, access, request, target, relief)
+                                 .expand(strategy.expansion);
   announceNewOps(previous, op, rewriter);
   if (!request.resultUsed) {
     rewriter.eraseOp(op);
@@ -156,6 +203,9 @@ struct Legalize : TargetPass<gpuatomic::impl::LegalizePassBase<Legalize>> {
     getOperation()->walk(
         [&](Operation *op) { worklist.notifyOperationInserted(op, {}); });
     IRRewriter rewriter(&getContext(), &worklist);
+    std::optional<ReliefChooser> chooser;
+    if (relieveLoops)
+      chooser.emplace(getOperation());
     bool refused = false;
     while (!worklist.ops.empty()) {
       Operation *op = worklist.ops.front();
@@ -164,7 +214,8 @@ struct Legalize : TargetPass<gpuatomic::impl::LegalizePassBase<Legalize>> {
       if (!target)
         return failure();
       Outcome outcome =
-          legalize(op, *target, indexBits, rewriter, /*mayDeferUses=*/false);
+          legalize(op, *target, indexBits, rewriter, /*mayDeferUses=*/false,
+                   chooser ? &*chooser : nullptr);
       refused |= outcome == Outcome::Refused;
       numExpanded += outcome == Outcome::Expanded;
     }

@@ -36,25 +36,12 @@ private:
 };
 } // namespace
 
-/// Replaces the integer in `word` by `compute` of it, and gives the one that
-/// was replaced. Bits are compared, not floats: a NaN never equals itself, and
-/// the loop would never end.
 Value Expander::retry(const Cell &word, Type type,
                       function_ref<Value(Value)> compute) {
   // A release must write, even the same value, for an acquire to pair with.
-  bool maySkip = request.order == Order::Relaxed &&
+  bool maySkip = request.order == Order::Relaxed && !cell.isVolatile &&
                  request.access != Request::Access::Store;
-  Value first = emit.create<LoadOp>(type, word);
-  return emit.doWhile(first, [&](Values &state) {
-    Value current = state[0], next = compute(current);
-    auto exchange = [&]() -> Values {
-      return {emit.create<CompareExchangeOp>(current, next, word).getOld()};
-    };
-    state = maySkip ? emit.ifElse(emit.ne(next, current), exchange,
-                                  [&] { return Values{current}; })
-                    : exchange();
-    return emit.ne(state[0], current);
-  })[0];
+  return RetryLoop(emit, word, type, maySkip, compute).build(relief, target);
 }
 
 Values Expander::loop() {

@@ -5,6 +5,7 @@
 #include "Analysis/Summarize.h"
 #include "gpuatomic/IR/Ops.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/IR/TypeUtilities.h"
 
 namespace gpuatomic {
 #define GEN_PASS_DEF_ASSUMEPASS
@@ -24,6 +25,18 @@ static void permit(ModifyOp op, const AssumePassOptions &options) {
     op.setReproducible(true);
 }
 
+/// The cell itself may be the bits of floats.
+static bool computesFloats(UpdateOp update) {
+  return update
+      .walk([](Operation *op) {
+        bool givesFloat = llvm::any_of(op->getResultTypes(), [](Type type) {
+          return isa<FloatType, ComplexType>(getElementTypeOrSelf(type));
+        });
+        return givesFloat ? WalkResult::interrupt() : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
 void gpuatomic::assume(Operation *root, const AssumePassOptions &options) {
   root->walk([&](AccessOp op) {
     if (options.relaxed) {
@@ -34,9 +47,8 @@ void gpuatomic::assume(Operation *root, const AssumePassOptions &options) {
     if (auto modify = dyn_cast<ModifyOp>(*op))
       permit(modify, options);
     else if (auto update = dyn_cast<UpdateOp>(*op))
-      update.setReproducible(
-          update.getReproducible() ||
-          (options.reproducible && !update.getType().isIntOrIndex()));
+      update.setReproducible(update.getReproducible() ||
+                             (options.reproducible && computesFloats(update)));
   });
   if (options.disjoint)
     root->walk([](gpu::GPUFuncOp kernel) {

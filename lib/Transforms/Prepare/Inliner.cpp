@@ -4,6 +4,9 @@
 
 #include "Analysis/Combining.h"
 #include "IR/Collect.h"
+#include "Transforms/Collectives/Collectives.h"
+#include "Transforms/Ordinary/Ordinary.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/IRMapping.h"
 
@@ -14,7 +17,8 @@ namespace {
 /// Inlines helpers, callees first.
 class Inliner {
 public:
-  explicit Inliner(bool inlineAll) : inlineAll(inlineAll) {}
+  Inliner(const Target &target, bool inlineAll)
+      : target(target), inlineAll(inlineAll) {}
 
   LogicalResult inlineInto(FunctionOpInterface function);
 
@@ -24,7 +28,9 @@ private:
   static constexpr size_t maxDepth = 256;
 
   LogicalResult inlineCall(func::CallOp call);
+  bool mustInline(func::CallOp call, func::FuncOp callee) const;
 
+  const Target &target;
   bool inlineAll;
   SymbolTableCollection symbols;
   DenseSet<Operation *> open, done;
@@ -44,15 +50,27 @@ LogicalResult Inliner::inlineInto(FunctionOpInterface function) {
   return success();
 }
 
-static bool mustInline(func::CallOp call, func::FuncOp callee) {
+/// Tells whether `op` is lowered with the help of the kernel around it.
+static bool needsKernel(Operation *op) {
+  return needsExactSum(op) || isCollective(op) || isa<cf::AssertOp>(op);
+}
+
+bool Inliner::mustInline(func::CallOp call, func::FuncOp callee) const {
   // SPIR-V returns one value, and a memref is several.
   if (call.getNumResults() > 1 ||
       llvm::any_of(call.getResultTypes(), llvm::IsaPred<BaseMemRefType>))
     return true;
-  // What an update's region calls must be seen to have no effects, and an exact
-  // sum to be in an argument of the kernel.
+  auto isForeign = [&](Type type) {
+    auto vector = dyn_cast<VectorType>(type);
+    return vector && (!isNativeVector(vector, target) ||
+                      isOddInteger(vector.getElementType()));
+  };
+  if (llvm::any_of(call.getOperandTypes(), isForeign) ||
+      llvm::any_of(call.getResultTypes(), isForeign))
+    return true;
+  // What an update's region calls must be seen to have no effects.
   return call->getParentOfType<UpdateOp>() ||
-         llvm::any_of(collect<Operation *>(callee), needsExactSum);
+         llvm::any_of(collect<Operation *>(callee), needsKernel);
 }
 
 LogicalResult Inliner::inlineCall(func::CallOp call) {
@@ -104,8 +122,8 @@ static void eraseUnusedHelpers(gpu::GPUModuleOp module) {
 }
 
 LogicalResult gpuatomic::inlineHelpers(gpu::GPUModuleOp module,
-                                       bool inlineAll) {
-  Inliner inliner(inlineAll);
+                                       const Target &target, bool inlineAll) {
+  Inliner inliner(target, inlineAll || !target.hasGenericPointers);
   for (auto function : module.getOps<gpu::GPUFuncOp>())
     if (failed(inliner.inlineInto(function)))
       return failure();

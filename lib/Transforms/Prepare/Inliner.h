@@ -3,6 +3,7 @@
 #ifndef GPUATOMIC_LIB_TRANSFORMS_PREPARE_INLINER_H
 #define GPUATOMIC_LIB_TRANSFORMS_PREPARE_INLINER_H
 
+#include "gpuatomic/Target/Target.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
 namespace gpuatomic {
@@ -11,7 +12,7 @@ namespace gpuatomic {
 /// marked `no_inline` stays where a target can call it, unless `inlineAll` is
 /// set. Each function must have one block.
 mlir::LogicalResult inlineHelpers(mlir::gpu::GPUModuleOp module,
-                                  bool inlineAll);
+                                  const Target &target, bool inlineAll);
 
 } // namespace gpuatomic
 

@@ -23,7 +23,8 @@ static LogicalResult checkSpaceCast(Operation *op) {
     return success();
   std::optional<Space> to = getDeclaredSpace(op->getResult(0).getType());
   SpaceSet from = getSpaces(op->getOperand(0));
-  if (!to || to == Space::Generic || from.contains(*to))
+  if (!to || to == Space::Generic ||
+      from.contains(SpaceSet(*to).getMembers().front()))
     return success();
   InFlightDiagnostic error = emitError(op->getLoc())
                              << "cannot cast from "
@@ -42,7 +43,7 @@ struct PrepareKernels
 
   LogicalResult prepare(gpu::GPUModuleOp module, const Target &target) {
     if (failed(structureControlFlow(module)) ||
-        failed(inlineHelpers(module, inlineAll || !target.hasGenericPointers)))
+        failed(inlineHelpers(module, target, inlineAll)))
       return failure();
 
     llvm::for_each(module.getOps<gpu::GPUFuncOp>(), adoptKnownSizes);

@@ -8,11 +8,12 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Index/IR/IndexOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/MemRef/Transforms/Transforms.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/SCF/Transforms/Transforms.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 using namespace mlir;
@@ -52,11 +53,60 @@ static LogicalResult respellCast(From op, PatternRewriter &rewriter) {
   return success();
 }
 
+/// Copies the ops of `block` to where the emitter is, and gives the operands of
+/// its terminator.
+static Emitter::Values inlineBlock(Emitter &emit, Block &block,
+                                   ValueRange arguments) {
+  IRMapping mapping;
+  mapping.map(block.getArguments(), arguments);
+  for (Operation &op : block.without_terminator())
+    emit.builder.clone(op, mapping);
+  return llvm::map_to_vector<4>(
+      block.getTerminator()->getOperands(),
+      [&](Value value) { return mapping.lookupOrDefault(value); });
+}
+
+static Emitter::Values buildRounds(Emitter &emit, scf::ParallelOp op,
+                                   Emitter::Values counters,
+                                   ValueRange totals) {
+  if (size_t i = counters.size(); i < op.getNumLoops()) {
+    counters.emplace_back();
+    return emit.forEach(op.getLowerBound()[i], op.getUpperBound()[i],
+                        op.getStep()[i], totals,
+                        [&](Value counter, ValueRange state) {
+                          counters.back() = counter;
+                          return buildRounds(emit, op, counters, state);
+                        });
+  }
+  Emitter::Values terms = inlineBlock(emit, *op.getBody(), counters);
+  for (auto [term, total, reduction] :
+       llvm::zip(terms, totals, op.getBody()->getTerminator()->getRegions()))
+    term = inlineBlock(emit, reduction.front(), {total, term})[0];
+  return terms;
+}
+
 /// One thread runs these loops, so their rounds may as well come in order.
 static LogicalResult serializeParallel(scf::ParallelOp op,
                                        PatternRewriter &rewriter) {
-  return success(op.getNumResults() == 0 &&
-                 succeeded(scf::parallelForToNestedFors(rewriter, op)));
+  Emitter emit(rewriter, op.getLoc());
+  rewriter.replaceOp(op, buildRounds(emit, op, {}, op.getInitVals()));
+  return success();
+}
+
+/// A kernel's allocations all last as long as their function.
+static LogicalResult dissolveScope(memref::AllocaScopeOp op,
+                                   PatternRewriter &rewriter) {
+  Emitter emit(rewriter, op.getLoc());
+  rewriter.replaceOp(op, inlineBlock(emit, op.getBodyRegion().front(), {}));
+  return success();
+}
+
+static LogicalResult allowInlining(scf::ExecuteRegionOp op,
+                                   PatternRewriter &rewriter) {
+  if (!op.getNoInline())
+    return failure();
+  rewriter.modifyOpInPlace(op, [&] { op.setNoInline(false); });
+  return success();
 }
 
 static LogicalResult serializeForall(scf::ForallOp op,
@@ -99,38 +149,27 @@ static LogicalResult expandSinCos(math::SincosOp op,
   return success();
 }
 
-/// By squaring. A negative power is 0, unless it is one of 1 or -1.
-static LogicalResult expandPower(math::IPowIOp op, PatternRewriter &rewriter) {
-  if (!op.getType().isInteger())
-    return failure();
-  Emitter emit(rewriter, op.getLoc());
-  Value base = op.getLhs(), exponent = op.getRhs();
-  Value power = emit.whileDo(
-      {emit.constant(op.getType(), 1), base, exponent},
-      [&](ValueRange state) { return emit.ne(state[2], 0); },
-      [&](Emitter::Values &state) {
-        Value factor =
-            emit.select(emit.ne(emit.bitAnd(state[2], 1), 0), state[1], 1);
-        state = {emit.mul(state[0], factor), emit.mul(state[1], state[1]),
-                 emit.shr(state[2], 1)};
-      })[0];
-  Value isLarge = emit.lt(2, emit.add(base, 1));
-  Value vanishes = emit.bitAnd(emit.ltSigned(exponent, 0), isLarge);
-  rewriter.replaceOp(op, emit.select(vanishes, int64_t(0), power));
-  return success();
-}
-
-/// A rounding mode, even the default one, makes LLVM use a constrained
-/// intrinsic, which NVPTX does not have for every type.
-static LogicalResult dropDefaultRounding(arith::TruncFOp op,
-                                         PatternRewriter &rewriter) {
-  if (op.getRoundingmode() != arith::RoundingMode::to_nearest_even)
-    return failure();
-  rewriter.modifyOpInPlace(op, [&] { op.removeRoundingmodeAttr(); });
-  return success();
+/// Removes what upstream's folders and conversions get wrong.
+static void defuse(Operation *op) {
+  // A fold of two of these keeps the promise of one for both.
+  if (auto truncation = dyn_cast<arith::TruncIOp>(op))
+    truncation.setOverflowFlags(arith::IntegerOverflowFlags::none);
+  // The translation to LLVM IR stops at the flags.
+  if (isa<arith::ExtFOp, arith::TruncFOp>(op))
+    op->removeAttr("fastmath");
+  // The folder takes its operands to have a dimension.
+  if (auto shuffle = dyn_cast<vector::ShuffleOp>(op);
+      shuffle && shuffle.getV1VectorType().getRank() == 0) {
+    OpBuilder builder(op);
+    auto type = VectorType::get(1, shuffle.getType().getElementType());
+    for (OpOperand &operand : op->getOpOperands())
+      operand.set(vector::BroadcastOp::create(builder, op->getLoc(), type,
+                                              operand.get()));
+  }
 }
 
 LogicalResult gpuatomic::simplify(Operation *root) {
+  root->walk(defuse);
   MLIRContext *context = root->getContext();
   RewritePatternSet patterns(context);
   populateAffineToStdConversionPatterns(patterns);
@@ -138,14 +177,13 @@ LogicalResult gpuatomic::simplify(Operation *root) {
   affine::populateAffineExpandIndexOpsPatterns(patterns);
   scf::ExecuteRegionOp::getCanonicalizationPatterns(patterns, context);
   memref::populateExpandOpsPatterns(patterns);
-  math::populateExpansionPatterns(patterns, {"clampf"});
   patterns.add(serializeParallel);
   patterns.add(serializeForall);
+  patterns.add(dissolveScope);
+  patterns.add(allowInlining);
   patterns.add(expandCopy);
   patterns.add(expandSinCos);
-  patterns.add(expandPower);
   patterns.add(formGlobalId);
-  patterns.add(dropDefaultRounding);
   patterns.add(respell<index::AddOp, arith::AddIOp>);
   patterns.add(respell<index::SubOp, arith::SubIOp>);
   patterns.add(respell<index::MulOp, arith::MulIOp>);

@@ -4,6 +4,7 @@
 
 #include "Transforms/Emitter.h"
 #include "Transforms/PassDetail.h"
+#include "Transforms/Prepare/Predication.h"
 #include "mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
@@ -12,6 +13,10 @@
 
 using namespace mlir;
 using namespace gpuatomic;
+
+/// Each branch may become a level of nesting. Most passes, a validator and a
+/// driver take time with the square of the depth, so more than this stay flat.
+constexpr unsigned maxNestedLevels = 32;
 
 namespace {
 struct LiftToSCF : ControlFlowToSCFTransformation {
@@ -39,6 +44,24 @@ static Emitter::Values buildCases(Emitter &emit, scf::IndexSwitchOp op,
       emit.eq(op.getArg(), op.getCases()[first]),
       [&] { return moveCase(emit, op.getCaseRegions()[first]); },
       [&] { return buildCases(emit, op, first + 1); });
+}
+
+static Emitter::Values buildFlatCases(Emitter &emit, scf::IndexSwitchOp op) {
+  auto results = llvm::map_to_vector<4>(op.getResultTypes(), [&](Type type) {
+    return emit.create<ub::PoisonOp>(type).getResult();
+  });
+  auto runIf = [&](Value condition, Region &region) {
+    results = emit.ifElse(
+        condition, [&] { return moveCase(emit, region); },
+        [&] { return results; });
+  };
+  Value isDefault = emit.boolean(true);
+  for (auto [number, region] : llvm::zip(op.getCases(), op.getCaseRegions())) {
+    runIf(emit.eq(op.getArg(), number), region);
+    isDefault = emit.bitAnd(isDefault, emit.ne(op.getArg(), number));
+  }
+  runIf(isDefault, op.getDefaultRegion());
+  return results;
 }
 
 /// Lifting joins only exits of one kind. What is never reached may as well
@@ -87,6 +110,9 @@ LogicalResult gpuatomic::structureControlFlow(Operation *root) {
         continue;
       (void)eraseUnreachableBlocks(rewriter, region);
       DominanceInfo dominance(op);
+      if (llvm::hasNItemsOrMore(region, maxNestedLevels) &&
+          succeeded(predicateBlocks(region, dominance)))
+        continue;
       LiftToSCF lift;
       if (failed(transformCFGToSCF(region, lift, dominance)))
         return failure();
@@ -95,7 +121,9 @@ LogicalResult gpuatomic::structureControlFlow(Operation *root) {
   for (auto op : collect<scf::IndexSwitchOp>(root)) {
     rewriter.setInsertionPoint(op);
     Emitter emit(rewriter, op.getLoc());
-    rewriter.replaceOp(op, buildCases(emit, op, 0));
+    rewriter.replaceOp(op, op.getNumCases() < maxNestedLevels
+                               ? buildCases(emit, op, 0)
+                               : buildFlatCases(emit, op));
   }
   return success();
 }

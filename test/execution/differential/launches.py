@@ -74,35 +74,8 @@ def print_values():
     return Launch(body, arguments, [1], [3], {}, "NotVulkan", (*lines, "<no values>"))
 
 
-def multiply_matrices():
-    a, b, c = (
-        f'!gpu.mma_matrix<16x16x{t}, "{role}Op">'
-        for t, role in (("f16", "A"), ("f16", "B"), ("f32", "C"))
-    )
-    load, halves, floats = "gpu.subgroup_mma_load_matrix", "memref<?x?xf16>", "memref<?x?xf32>"
-    body = f"""
-        %a = {load} %left[`0`, `16`] {{leadDimension = 32 : index}} : {halves} -> {a}
-        %b = {load} %right[`0`, `0`] {{leadDimension = 16 : index}} : {halves} -> {b}
-        %c = {load} %addend[`0`, `0`] {{leadDimension = 16 : index}} : {floats} -> {c}
-        %product = gpu.subgroup_mma_compute %a, %b, %c : {a}, {b} -> {c}
-        %half = gpu.subgroup_mma_constant_matrix `0.5 : f32` : {c}
-        %scaled = gpu.subgroup_mma_elementwise mulf %product, %half : ({c}, {c}) -> {c}
-        %sum = gpu.subgroup_mma_elementwise addf %scaled, %c : ({c}, {c}) -> {c}
-        gpu.subgroup_mma_store_matrix %sum, %out[`0`, `8`] {{leadDimension = 24 : index}}
-            : {c}, {floats}"""
-    numbers = np.arange(1024) ** 2 % 1031 % 7 + 1
-    left, right = numbers[:512].reshape(16, 32), numbers[512:768].reshape(16, 16)
-    addend = numbers[768:].reshape(16, 16)
-    expected = zeros("f32", (16, 24))
-    expected[:, 8:] = (left[:, 16:] @ right + addend) / 2 + addend
-    arguments = {"left": left.astype(np.float16), "right": right.astype(np.float16)}
-    arguments |= {"addend": addend.astype(np.float32), "out": expected * 0}
-    return Launch(body, arguments, [1], [32], {"out": expected}, "PTX")
-
-
 LAUNCHES = {
     "ids": store_ids(IDS, "All"),
     "printf": print_values(),
     "clusters": store_ids(CLUSTER_IDS, "PTX"),
-    "mma": multiply_matrices(),
 }

@@ -40,11 +40,13 @@ BuiltIn gpuatomic::getBuiltIn(const CallBase &call) {
   if (!callee || !callee->isDeclaration())
     return {};
   if (isa<IntrinsicInst>(call) && !callee->isTargetIntrinsic())
-    return {classifyCommonIntrinsic(cast<IntrinsicInst>(call))};
+    return {classifyCommonIntrinsic(cast<IntrinsicInst>(call)), std::nullopt,
+            /*isAtomic=*/isa<AnyMemIntrinsic>(call) &&
+                !isa<MemIntrinsic>(call)};
 
   BuiltIn builtIn = findBuiltIn(callee->getName());
   if (builtIn.kind == Kind::Unknown && !call.mayWriteToMemory())
-    return {Kind::Opaque};
+    builtIn.kind = Kind::Opaque;
   if (builtIn.kind == Kind::Pure && !call.doesNotAccessMemory())
     return {Kind::Opaque};
   if (!builtIn.isLaunchQuery())

@@ -12,6 +12,8 @@
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Constants.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 using namespace gpuatomic;
@@ -267,8 +269,38 @@ bool CallReader::readSPIRV(StringRef name) {
   return isFence || readSPIRVOperands(name.take_while(isAlpha));
 }
 
-/// Reads `VERB.gen.{i,f}.SCOPE`. The name does not say whether a minimum or a
-/// maximum is signed, and LLVM's back end takes it to be.
+/// On a call. It outlasts inlining, which loses the names that it comes from.
+static constexpr StringLiteral unsignedAttrName = "gpuatomic-unsigned";
+
+/// Tells from the name of a function around a minimum or a maximum whether that
+/// is unsigned.
+static std::optional<bool> readSign(StringRef symbol) {
+  static const Regex builtIn("^__(u|ull|i|ill|ll)Atomic(Min|Max)_");
+  static const Regex overload(R"(^atomic(Min|Max)_[a-z]+\((unsigned)?)");
+  std::string name = demangle(symbol);
+  SmallVector<StringRef, 3> parts;
+  if (builtIn.match(name, &parts))
+    return parts[1].starts_with("u");
+  if (overload.match(name, &parts))
+    return !parts[2].empty();
+  return std::nullopt;
+}
+
+bool gpuatomic::recoverSign(CallInst &call) {
+  StringRef name = call.getCalledOperand()->getName();
+  if (!name.starts_with("llvm.nvvm.atomic.min.gen.i") &&
+      !name.starts_with("llvm.nvvm.atomic.max.gen.i"))
+    return true;
+  std::optional<bool> isUnsigned = readSign(call.getFunction()->getName());
+  for (const DILocation *frame = call.getDebugLoc(); frame && !isUnsigned;
+       frame = frame->getInlinedAt())
+    isUnsigned = readSign(frame->getSubprogramLinkageName());
+  if (isUnsigned.value_or(false))
+    call.addFnAttr(Attribute::get(call.getContext(), unsignedAttrName));
+  return isUnsigned.has_value();
+}
+
+/// Reads `VERB.gen.{i,f}.SCOPE`.
 bool CallReader::readNVVM(StringRef name) {
   StringRef verb = name.split('.').first;
   site.scope = name.contains(".cta") ? Scope::Workgroup : Scope::System;
@@ -280,7 +312,7 @@ bool CallReader::readNVVM(StringRef name) {
   }
   if (verb == "inc" || verb == "dec")
     return takeModify(verb == "inc" ? Kind::IncWrap : Kind::DecWrap);
-  return takeModify(verb, /*isUnsigned=*/false);
+  return takeModify(verb, call.hasFnAttr(unsignedAttrName));
 }
 
 std::optional<Site> CallReader::finish() {

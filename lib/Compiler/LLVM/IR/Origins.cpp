@@ -28,6 +28,8 @@ std::optional<Space> gpuatomic::getDeclaredSpace(const Value *pointer,
     return Space::Workgroup;
   if (number == spaces.threadPrivate)
     return Space::Private;
+  if (number == spaces.cluster)
+    return Space::Cluster;
   if (number == spaces.generic)
     return Space::Generic;
   return std::nullopt;
@@ -124,7 +126,8 @@ Error gpuatomic::checkPointer(Value *pointer, const Module &module) {
       continue;
     std::optional<Space> from =
         getDeclaredSpace(cast<User>(end)->getOperand(0), module);
-    if (from && from != Space::Generic && from != space)
+    if (from && from != Space::Generic &&
+        SpaceSet(*from).getMembers() != SpaceSet(*space).getMembers())
       return makeError("the pointer of this atomic is cast from " +
                        stringifyEnum(*from) + " to " + stringifyEnum(*space) +
                        " memory; cast it to a generic pointer instead");

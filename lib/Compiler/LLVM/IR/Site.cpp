@@ -4,9 +4,8 @@
 
 #include "Compiler/LLVM/IR/BuiltIns.h"
 #include "Compiler/LLVM/IR/Origins.h"
+#include "IR/LLVMNames.h"
 #include "Support/Error.h"
-#include "Support/Text.h"
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
 
@@ -22,53 +21,12 @@ static Order readOrder(AtomicOrdering ordering) {
               isReleaseOrStronger(ordering) ? Order::Release : Order::Relaxed);
 }
 
-/// Front ends mix the names of SPIR-V, OpenCL, NVPTX and AMDGPU. A scope that
-/// the dialect lacks takes the next wider one.
-static Expected<Scope> readScope(const llvm::Instruction &instruction) {
-  StringRef name = *instruction.getContext().getSyncScopeName(
-      *getAtomicSyncScopeID(&instruction));
-  StringRef stem = name;
-  stem.consume_back("one-as");
-  std::optional<Scope> scope =
-      StringSwitch<std::optional<Scope>>(stem.rtrim('-'))
-          .Cases({"singlethread", "work_item"}, Scope::Subgroup)
-          .Cases({"subgroup", "sub_group", "wavefront"}, Scope::Subgroup)
-          .Cases({"workgroup", "work_group", "block"}, Scope::Workgroup)
-          .Cases({"cluster", "device", "agent"}, Scope::Device)
-          .Cases({"", "system", "all_svm_devices"}, Scope::System)
-          .Default(std::nullopt);
-  if (!scope)
-    return makeError("the sync scope " + quote(name) +
-                     " is unknown; use subgroup, workgroup, block or device, "
-                     "or none for the whole system");
-  return *scope;
-}
-
-static std::optional<Kind> readKind(AtomicRMWInst::BinOp operation) {
-  using Op = AtomicRMWInst;
-  static constexpr std::pair<Op::BinOp, Kind> kinds[] = {
-      {Op::Xchg, Kind::Assign},       {Op::Add, Kind::AddI},
-      {Op::Sub, Kind::SubI},          {Op::And, Kind::AndI},
-      {Op::Nand, Kind::NandI},        {Op::Or, Kind::OrI},
-      {Op::Xor, Kind::XOrI},          {Op::Max, Kind::MaxS},
-      {Op::Min, Kind::MinS},          {Op::UMax, Kind::MaxU},
-      {Op::UMin, Kind::MinU},         {Op::FAdd, Kind::AddF},
-      {Op::FSub, Kind::SubF},         {Op::FMax, Kind::MaxNumF},
-      {Op::FMin, Kind::MinNumF},      {Op::FMaximum, Kind::MaximumF},
-      {Op::FMinimum, Kind::MinimumF}, {Op::UIncWrap, Kind::IncWrap},
-      {Op::UDecWrap, Kind::DecWrap},  {Op::USubCond, Kind::SubUCond},
-      {Op::USubSat, Kind::SubUSat}};
-  static_assert(std::size(kinds) == Op::LAST_BINOP + 1);
-  for (auto [known, kind] : kinds)
-    if (known == operation)
-      return kind;
-  return std::nullopt;
-}
-
 static Expected<std::optional<Site>>
 matchInstruction(llvm::Instruction &instruction) {
   Site site;
-  if (Error error = readScope(instruction).moveInto(site.scope))
+  StringRef scope = *instruction.getContext().getSyncScopeName(
+      *getAtomicSyncScopeID(&instruction));
+  if (Error error = readSyncScope(scope).moveInto(site.scope))
     return error;
   if (auto *fence = dyn_cast<FenceInst>(&instruction)) {
     site.access = Access::Fence;
@@ -81,11 +39,13 @@ matchInstruction(llvm::Instruction &instruction) {
     site.access = access;
     site.pointer = op->getPointerOperand();
     site.order = readOrder(ordering);
+    site.isVolatile = op->isVolatile();
     alignment = op->getAlign();
   };
   if (auto *modify = dyn_cast<AtomicRMWInst>(&instruction)) {
     read(Access::Modify, modify, modify->getOrdering());
-    site.kind = *readKind(modify->getOperation());
+    site.kind =
+        *readLLVMKind(AtomicRMWInst::getOperationName(modify->getOperation()));
     site.operand = modify->getValOperand();
   } else if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
     read(Access::CompareExchange, exchange, exchange->getSuccessOrdering());
@@ -103,10 +63,8 @@ matchInstruction(llvm::Instruction &instruction) {
   site.type = site.operand ? site.operand->getType() : instruction.getType();
 
   uint64_t bytes = instruction.getDataLayout().getTypeStoreSize(site.type);
-  if (alignment < bytes)
-    return makeError("this atomic is on " + countOf(bytes, "byte") +
-                     " but is aligned to " + Twine(alignment.value()) +
-                     "; a GPU needs the alignment to be the size");
+  if (Error error = checkAtomicAlignment(bytes, alignment.value()))
+    return error;
   return site;
 }
 

@@ -36,6 +36,7 @@ struct Site {
   Scope scope = Scope::System;
   Order order = Order::SeqCst;
   Order failure = Order::SeqCst;
+  bool isVolatile = false;
 };
 
 /// Gives nothing if `instruction` is no atomic, and an error if it is one that
@@ -44,6 +45,11 @@ llvm::Expected<std::optional<Site>> matchSite(llvm::Instruction &instruction);
 
 /// The part of `matchSite` that knows functions by their names.
 llvm::Expected<std::optional<Site>> matchCall(llvm::CallInst &call);
+
+/// NVVM's scoped minimum and maximum have one name for both signs. For such a
+/// call, this looks for the function of clang's headers that it came from, and
+/// notes the sign for `matchCall`. It gives false if the sign stays unknown.
+bool recoverSign(llvm::CallInst &call);
 
 } // namespace gpuatomic
 

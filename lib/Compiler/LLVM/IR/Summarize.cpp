@@ -23,7 +23,8 @@ using Sites = DenseMap<llvm::Instruction *, DescribedSite>;
 namespace {
 class Summarizer {
 public:
-  Summarizer(Function &function, const Sites &sites, bool mayRunFence);
+  Summarizer(Function &function, const Sites &sites, bool mayRunFence,
+             bool mayWait);
 
   LLVMSummary summary;
 
@@ -63,11 +64,13 @@ private:
 };
 } // namespace
 
-Summarizer::Summarizer(Function &function, const Sites &sites, bool mayRunFence)
+Summarizer::Summarizer(Function &function, const Sites &sites, bool mayRunFence,
+                       bool mayWait)
     : function(function), module(*function.getParent()), sites(sites),
       dominators(function), loops(dominators), uniformity(function, loops),
       fields(getFields(function)) {
   summary.canShareAtomics = false;
+  summary.mayWait = mayWait;
   readDeclaration();
   readVariables();
   findLoops();
@@ -303,9 +306,14 @@ void Summarizer::visitAtomic(const DescribedSite &atomic) {
       summary.addObstacle(obstacles::fence, loop);
     return;
   }
-  bool mayWait = site.access == Request::Access::Load ||
-                 (mayRepeat && (!site.instruction->use_empty() ||
-                                site.result == Site::Result::Succeeded));
+  bool isRead =
+      !site.instruction->use_empty() || site.result == Site::Result::Succeeded;
+  // A helper may be called in a loop.
+  bool mayWait =
+      site.access == Request::Access::Load ||
+      (isRead && (mayRepeat || (!isKernel(function) && summary.mayWait)));
+  if (site.scope == Scope::Cluster)
+    summary.addObstacle(obstacles::clusters, std::nullopt);
   if (atomic.isOrdered)
     summary.addObstacle(obstacles::order, loop);
   else if (mayWait)
@@ -394,9 +402,9 @@ void Summarizer::visit(llvm::Instruction &instruction) {
 }
 
 LLVMSummary gpuatomic::summarize(Function &function, const Sites &sites,
-                                 bool mayRunFence) {
+                                 bool mayRunFence, bool mayWait) {
   LLVMSummary summary =
-      std::move(Summarizer(function, sites, mayRunFence).summary);
+      std::move(Summarizer(function, sites, mayRunFence, mayWait).summary);
   summary.canReshape &= summary.hasIndependentThreads;
   return summary;
 }

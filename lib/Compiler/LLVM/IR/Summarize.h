@@ -28,7 +28,7 @@ struct LLVMSummary : KernelSummary {
 LLVMSummary
 summarize(llvm::Function &function,
           const llvm::DenseMap<llvm::Instruction *, DescribedSite> &sites,
-          bool mayRunFence);
+          bool mayRunFence, bool mayWait);
 
 } // namespace gpuatomic
 

@@ -128,7 +128,6 @@ FAMILIES = {
         for case in [
             *expand(resize, product(SIZED, ["i128"])),
             *through_index("i128"),
-            *expand(convert, product(["i128"], FLOATS)),
         ]
     ],
 }

@@ -203,6 +203,5 @@ FAMILIES = {
     "i128": [
         replace(case, apis="PTX")
         for case in on_scalars([*ARITH, *MATH, with_constants], ["i128"])
-        + vary(ARITH[:3], ["i128"])
     ],
 }

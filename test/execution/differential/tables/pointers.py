@@ -75,11 +75,11 @@ def list_llvm_values():
     yield Case("-> i32", "%r = llvm.mlir.zero : i32")
     text = """// a constant table of the llvm dialect
         %table = llvm.mlir.addressof @table : !llvm.ptr<1>
-        %q = llvm.getelementptr %table[%a] : (!llvm.ptr<1>, i32) -> !llvm.ptr<1>, i32
-        %r = llvm.load %q : !llvm.ptr<1> -> i32"""
-    table = """llvm.mlir.global internal constant @table(dense<[5, -6, 7]> : tensor<3xi32>)
-        {addr_space = 1 : i32} : !llvm.array<3 x i32>"""
-    yield Case("i32 in 0..2 -> i32", text, helpers=table)
+        %q = llvm.getelementptr %table[%a] : (!llvm.ptr<1>, i32) -> !llvm.ptr<1>, i64
+        %r = llvm.load %q : !llvm.ptr<1> -> i64"""
+    table = """llvm.mlir.global internal constant @table(dense<[5, -6, 7]> : tensor<3xi64>)
+        {addr_space = 1 : i32} : !llvm.array<3 x i64>"""
+    yield Case("i32 in 0..2 -> i64", text, helpers=table)
     for alignment in 16, 64:
         text = f"""// llvm.alloca with an alignment of {alignment}
             %two = llvm.mlir.constant(2 : i32) : i32
