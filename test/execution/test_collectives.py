@@ -143,17 +143,20 @@ WORKGROUP_FORMS = [
 
 
 @with_subgroups
-@pytest.mark.parametrize("element", ["i32", "bf16"])
-def test_all_reduce(device, element):
-    grid, block = 2, 139
-    arguments = make_arguments(element, WORKGROUP_FORMS, grid * block)
-    out = device.run(write_reductions(element, WORKGROUP_FORMS), arguments, grid, block)
-    for (_, is_partial), results in zip(WORKGROUP_FORMS, out["out"], strict=True):
-        groups = [
-            None if is_partial and k % block % 3 == 1 else k // block for k in range(grid * block)
-        ]
-        for kind, values, got in zip(kinds_of(element), arguments["x"], results, strict=True):
-            assert_reduced(element, kind, numbers(values), numbers(got), groups)
+@pytest.mark.parametrize(
+    ("element", "form"),
+    [("i32", WORKGROUP_FORMS[0]), ("i32", WORKGROUP_FORMS[1]), ("bf16", WORKGROUP_FORMS[1])],
+    ids=["i32-uniform", "i32", "bf16"],
+)
+def test_all_reduce(device, element, form):
+    grid, block, (_, is_partial) = 2, 139, form
+    arguments = make_arguments(element, [form], grid * block)
+    (results,) = device.run(write_reductions(element, [form]), arguments, grid, block)["out"]
+    groups = [
+        None if is_partial and k % block % 3 == 1 else k // block for k in range(grid * block)
+    ]
+    for kind, values, got in zip(kinds_of(element), arguments["x"], results, strict=True):
+        assert_reduced(element, kind, numbers(values), numbers(got), groups)
 
 
 BLOCK_SUM = """

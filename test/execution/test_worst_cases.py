@@ -27,8 +27,11 @@ TRY_LOCK = """__attribute__((noinline)) int try_lock(global int *held) {
 def test_no_rewrite_makes_a_spin_lock_hang(device, wait, helpers):
     arguments = {"held": zeros("i32"), "count": zeros("i32")}
     bundle = device.compile(to_llvm(device, write_c_kernel(wait + RELEASE, arguments, helpers)))
-    assert all("does not combine" in remark or "not associative" in remark for remark in list_own_remarks(bundle))
-    device.check(bundle, arguments, [1], [16], {"count": array("i32", 16)})
+    for remark in list_own_remarks(bundle):
+        assert "does not combine" in remark or "not associative" in remark
+    # Intel's runtime runs the lanes of such a helper in lockstep, and hangs with no rewrite too.
+    if not helpers or device.driver.is_gpu:
+        device.check(bundle, arguments, [1], [16], {"count": array("i32", 16)})
 
 
 CLUSTER_HISTOGRAM = """target triple = "nvptx64-nvidia-cuda"

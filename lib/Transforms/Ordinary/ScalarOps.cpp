@@ -101,10 +101,16 @@ static Value expand(Emitter &emit, arith::TruncFOp op) {
   } else if (mode == Mode::downward) {
     result = emit.select(isNegative, outer, inner);
   } else if (mode == Mode::to_nearest_away) {
-    Value below = emit.create<arith::SubFOp>(op.getIn(), widen(inner));
-    Value above = emit.create<arith::SubFOp>(widen(outer), op.getIn());
-    result = emit.select(emit.eq(emit.toBits(below), emit.toBits(above)), outer,
-                         bits);
+    // The gap between two bf16 may be a subnormal f32, which a device may
+    // flush. But there the bits are as evenly spaced as the values.
+    auto getGap = [&](Value far, Value near) -> Value {
+      if (from.isF32() && to.isBF16())
+        return emit.sub(emit.toBits(far), emit.toBits(near));
+      return emit.toBits(emit.create<arith::SubFOp>(far, near));
+    };
+    Value below = getGap(op.getIn(), widen(inner));
+    Value above = getGap(widen(outer), op.getIn());
+    result = emit.select(emit.eq(below, above), outer, bits);
   }
   return emit.fromBits(emit.select(format.isNaN(emit, exact), bits, result),
                        to);

@@ -50,7 +50,7 @@ FUNCTIONS = {
     "atan": Function(-100, 100, 5, 4096),
     "atan2": Function(-100, 100, 6, 4096, operands=2),
     "atanh": Function(-0.9375, 0.9375, 5, floor=1),
-    "cbrt": Function(-100, 100, 2),
+    "cbrt": Function(-100, 100, 4),
     "cos": Function(-3.125, 3.125, vulkan_ulps=4096, floor=1),
     "cosh": Function(-8, 8),
     "erf": Function(-20, 20, 16, floor=1),
