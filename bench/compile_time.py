@@ -112,7 +112,9 @@ def measure_shape(folder: Path, shape: str, target: str) -> list[Row]:
     name = f"1,000 {shape} for `{target}`"
     return [
         figure(f"{name}: CPU time", large.cpu_milliseconds, "ms", 10_000),
-        figure(f"{name}: over that for 100", large.cpu_milliseconds / small.cpu_milliseconds, "x", 15),
+        figure(
+            f"{name}: over that for 100", large.cpu_milliseconds / small.cpu_milliseconds, "x", 15
+        ),
         figure(f"{name}: peak memory", large.mebibytes, "MiB", 500e6 / 2**20),
     ]
 

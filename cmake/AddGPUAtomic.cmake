@@ -68,3 +68,26 @@ function(gpuatomic_add_tool name)
   target_link_libraries(${name} PRIVATE ${ARG_LINK})
   set_property(GLOBAL APPEND PROPERTY GPUATOMIC_TOOLS ${name})
 endfunction()
+
+# Links the compiler into a program or a shared library, with a copy of LLVM and
+# MLIR of its own if GPUATOMIC_STATIC_LLVM is set.
+function(gpuatomic_link_compiler name)
+  if(NOT GPUATOMIC_STATIC_LLVM)
+    target_link_libraries(${name} PRIVATE GPUAtomicCompiler)
+    return()
+  endif()
+
+  # Every archive is named by its file, since the targets of the project's and of
+  # MLIR's would bring in the shared libraries. The linker takes what it needs.
+  set(own Compiler Conversion Transforms Analysis Planner IR SPIRV Bundle Target Support)
+  list(TRANSFORM own PREPEND GPUAtomic)
+  list(TRANSFORM own REPLACE "(.+)" "$<TARGET_FILE:\\1>" OUTPUT_VARIABLE archives)
+  file(GLOB upstream "${LLVM_LIBRARY_DIR}/libMLIR*.a" "${LLVM_LIBRARY_DIR}/libLLVM*.a")
+  find_package(ZLIB REQUIRED)
+  find_library(ZSTD_LIBRARY zstd REQUIRED)
+  target_link_libraries(${name} PRIVATE
+    -Wl,--start-group ${archives} ${upstream} -Wl,--end-group
+    GPUAtomic::SPIRVTools ZLIB::ZLIB "${ZSTD_LIBRARY}")
+  add_dependencies(${name} ${own})
+  target_link_options(${name} PRIVATE LINKER:--gc-sections)
+endfunction()

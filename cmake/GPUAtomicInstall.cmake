@@ -15,15 +15,19 @@ foreach(tool IN LISTS GPUATOMIC_TOOLS)
     set(component Compiler)
   endif()
   set_target_properties(${tool} PROPERTIES
-    INSTALL_RPATH "$ORIGIN/../lib/gpuatomic" INSTALL_RPATH_USE_LINK_PATH ON)
+    INSTALL_RPATH "$ORIGIN/../lib/gpuatomic;$ORIGIN/../lib" INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS ${tool} EXPORT GPUAtomicCTargets
     RUNTIME DESTINATION bin COMPONENT ${component})
 endforeach()
 
-if(TARGET GPUAtomicPlugin)
-  set_target_properties(GPUAtomicPlugin PROPERTIES
+if(GPUATOMIC_BUILD_COMPILER)
+  set_target_properties(GPUAtomicPlugin GPUAtomicLLVMPlugin GPUAtomicLLVM PROPERTIES
     INSTALL_RPATH "$ORIGIN/gpuatomic" INSTALL_RPATH_USE_LINK_PATH ON)
-  install(TARGETS GPUAtomicPlugin LIBRARY DESTINATION lib COMPONENT Tools)
+  install(TARGETS GPUAtomicPlugin GPUAtomicLLVMPlugin LIBRARY DESTINATION lib COMPONENT Tools)
+  set_target_properties(GPUAtomicLLVM PROPERTIES EXPORT_NAME LLVM)
+  add_library(GPUAtomic::LLVM ALIAS GPUAtomicLLVM)
+  install(TARGETS GPUAtomicLLVM EXPORT GPUAtomicCTargets
+    LIBRARY DESTINATION lib COMPONENT Tools NAMELINK_COMPONENT Development)
 endif()
 
 if(GPUATOMIC_BUILD_COMPILER)

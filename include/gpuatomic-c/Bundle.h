@@ -49,11 +49,11 @@ const void *gpuatomicBundleGetBytes(const GPUAtomicBundle *bundle,
 const char *gpuatomicBundleGetLog(const GPUAtomicBundle *bundle);
 void gpuatomicBundleDestroy(GPUAtomicBundle *bundle);
 
-enum { GPUAtomicScalar, GPUAtomicMemRef, GPUAtomicPointer };
+enum { GPUAtomicScalar, GPUAtomicMemRef, GPUAtomicPointer, GPUAtomicLocal };
 
 /// What a kernel takes at one position.
 typedef struct GPUAtomicParameter {
-  /// GPUAtomicScalar, GPUAtomicMemRef or GPUAtomicPointer.
+  /// GPUAtomicScalar, GPUAtomicMemRef, GPUAtomicPointer or GPUAtomicLocal.
   int32_t kind;
   /// Unused for a pointer.
   GPUAtomicType type;

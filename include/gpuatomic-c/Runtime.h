@@ -69,6 +69,8 @@ typedef struct GPUAtomicArgument {
 } GPUAtomicArgument;
 
 GPUAtomicArgument gpuatomicMakeScalar(GPUAtomicType type, uint64_t bits);
+/// Workgroup memory, for a parameter of the kind GPUAtomicLocal.
+GPUAtomicArgument gpuatomicMakeLocal(uint64_t bytes);
 /// A dense row-major view from the start of a buffer. It points at `sizes`.
 GPUAtomicArgument gpuatomicMakeView(const GPUAtomicBuffer *buffer,
                                     GPUAtomicType type, size_t rank,
@@ -108,6 +110,12 @@ GPUAtomicError *gpuatomicProgramLaunch(GPUAtomicProgram *program,
                                        size_t count,
                                        const GPUAtomicLaunchOptions *options,
                                        GPUAtomicLaunchResult *result);
+/// The same, with a size for CUDA's and MLIR's dynamic shared memory.
+GPUAtomicError *gpuatomicProgramLaunchWithSharedBytes(
+    GPUAtomicProgram *program, const char *kernel,
+    const GPUAtomicArgument *arguments, size_t count,
+    const GPUAtomicLaunchOptions *options, uint64_t sharedBytes,
+    GPUAtomicLaunchResult *result);
 void gpuatomicProgramDestroy(GPUAtomicProgram *program);
 
 #ifdef __cplusplus

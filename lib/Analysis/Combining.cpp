@@ -38,6 +38,18 @@ std::optional<Kind> gpuatomic::getCombiningKind(Kind kind) {
   }
 }
 
+std::optional<Kind> gpuatomic::getKindOnByte(Kind kind) {
+  // As a signed number, true is -1.
+  if (llvm::is_contained({Kind::OrI, Kind::MaxU, Kind::MinS}, kind))
+    return Kind::OrI;
+  if (llvm::is_contained({Kind::AndI, Kind::MulI, Kind::MinU, Kind::MaxS},
+                         kind))
+    return Kind::AndI;
+  if (llvm::is_contained({Kind::XOrI, Kind::AddI, Kind::SubI}, kind))
+    return Kind::XOrI;
+  return kind == Kind::Assign ? std::optional(kind) : std::nullopt;
+}
+
 Type gpuatomic::getPartialType(Type cellType) {
   if (getStorageBits(cellType) >= 32)
     return cellType;
@@ -52,6 +64,8 @@ StringRef gpuatomic::getCombiningObstacle(ModifyOp op, const Target &target) {
     return "the kind is not associative";
   if (!op.getType().isIntOrIndexOrFloat() || op.getView() != View::Element)
     return "only scalars are combined";
+  if (op.getType().isInteger(1) || op.getType().isInteger(128))
+    return "only scalars of 8 to 64 bits are combined";
   if (op.getIsVolatile())
     return "the op is volatile";
   if (needsExactSum(op))
@@ -77,7 +91,7 @@ unsigned gpuatomic::getPackingWidth(ModifyOp op, const Target &target) {
     return 1;
   Request request = Request::of(op);
   request.kind = getCombiningKind(request.kind).value_or(request.kind);
-  return getWidestAdd(request, target);
+  return request.kind == Kind::AddF ? getWidestAdd(request, target) : 1;
 }
 
 UpdateTraits gpuatomic::getUpdateTraits(ModifyOp op, const Target &target) {

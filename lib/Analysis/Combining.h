@@ -30,6 +30,9 @@ unsigned getPackingWidth(ModifyOp op, const Target &target);
 
 UpdateTraits getUpdateTraits(ModifyOp op, const Target &target);
 
+/// The kind that does on a byte of 0 or 1 what `kind` does on an i1.
+std::optional<Kind> getKindOnByte(Kind kind);
+
 } // namespace gpuatomic
 
 #endif // GPUATOMIC_LIB_ANALYSIS_COMBINING_H

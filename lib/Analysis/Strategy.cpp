@@ -2,6 +2,7 @@
 
 #include "gpuatomic/Analysis/Strategy.h"
 
+#include "Analysis/Combining.h"
 #include "Target/Backend.h"
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -104,6 +105,9 @@ private:
     bool inWorkgroup = isInWorkgroupMemory();
     return {kind, type, inWorkgroup ? Memory::Workgroup : Memory::Global,
             lanes};
+  }
+  Instruction getInt128() const {
+    return getInstruction(InstructionKind::Int128, Scalar::I64);
   }
   Instruction getInt64() const {
     return getInstruction(InstructionKind::Int64, Scalar::I64);
@@ -210,9 +214,18 @@ Strategy Chooser::chooseByShape() const {
     });
   if (auto vector = dyn_cast<VectorType>(type))
     return chooseForVector(vector);
-  if (getScalar(type) == Scalar::ComplexF64)
+  if (getScalar(type) == Scalar::ComplexF64 && is(Kind::AddF) &&
+      !request.resultUsed)
     return retyped(Expansion::SplitComplex,
                    cast<ComplexType>(type).getElementType());
+  if (type.isInteger(1))
+    return via(Expansion::AsByte, [&](Request &next) {
+      next.type = IntegerType::get(type.getContext(), 8);
+      if (std::optional<Kind> kind = getKindOnByte(next.kind))
+        next.kind = *kind;
+      else
+        next.access = Access::Update;
+    });
   if (type.isInteger() || isPointerType(type))
     return chooseForInteger();
   if (onlyMoves() || (type.isIndex() && request.access == Access::Modify))
@@ -237,7 +250,8 @@ Strategy Chooser::use(const Instruction &instruction) const {
   if (target.getSupport(instruction) == Support::Native)
     return {Method::Native, Expansion::None,
             target.name + " has " + instruction.getName(), ""};
-  return {Method::DriverLoop, Expansion::None,
+  bool isLock = target.getSupport(instruction) == Support::DriverLock;
+  return {isLock ? Method::DriverLock : Method::DriverLoop, Expansion::None,
           "the driver of " + target.name + " expands " + instruction.getName(),
           ""};
 }
@@ -247,8 +261,11 @@ Strategy Chooser::chooseForVector(VectorType vector) const {
   unsigned lanes = vector.getNumElements();
   Instruction add =
       getInstruction(InstructionKind::Add, *getScalar(element), lanes);
-  if (is(Kind::AddF) && lanes > 1 && canAddWith(add)) {
-    Strategy strategy = use(add);
+  Instruction minMax = getInstruction(InstructionKind::MinMax, add.type, lanes);
+  bool ignoresNaN = is(Kind::MinNumF) || is(Kind::MaxNumF);
+  if (lanes > 1 &&
+      (ignoresNaN ? target.has(minMax) : is(Kind::AddF) && canAddWith(add))) {
+    Strategy strategy = use(ignoresNaN ? minMax : add);
     if (!request.aligned)
       strategy.expansion = Expansion::TestAlignment;
     return strategy;
@@ -265,8 +282,12 @@ Strategy Chooser::chooseForFloat() const {
     Instruction add = getInstruction(InstructionKind::Add, type);
     if (canAddWith(add))
       return use(add);
-    return chooseLoop(target.has(add) ? add.getName() + " flushes subnormals"
-                                      : lacks(add.getName()));
+    if (!target.has(add))
+      return chooseLoop(lacks(add.getName()));
+    return chooseLoop(add.getName() + " flushes subnormals" +
+                      (getBits() >= 32 ? ", so it takes only the operands that "
+                                         "are too large for that to matter"
+                                       : ""));
   }
   if (is(Kind::MulF))
     return chooseLoop(lacks("atomic multiply"));
@@ -301,6 +322,10 @@ Strategy Chooser::chooseForInteger() const {
     return chooseLoop("");
   if (request.access == Access::Update)
     return chooseLoop("the region is not an instruction");
+  if (getBits() == 128)
+    return onlyMoves() && target.has(getInt128())
+               ? use(getInt128())
+               : chooseLoop(lacks("128-bit atomic " + request.getVerb()));
 
   if (is(Kind::IncWrap) || is(Kind::DecWrap)) {
     Instruction wrap =
@@ -342,6 +367,10 @@ Strategy Chooser::chooseLoop(const Twine &why) const {
     return refuse("64-bit atomics in " + getName(getInt64().memory) + " memory",
                   "use a 32-bit type; if the device has them, name a target "
                   "that does, or list int64 in --atomics");
+  if (getBits() == 128 && !target.has(getInt128()))
+    return refuse("128-bit atomics",
+                  "NVIDIA's GPUs have them from sm_90; elsewhere, update the "
+                  "two halves apart");
   bool hasExchange =
       getBits() >= 32 ||
       (getBits() == 16 && target.has(getInstruction(
@@ -391,6 +420,8 @@ std::string gpuatomic::getMethodName(const Request &request, Method method) {
     return "compare-exchange loop";
   case Method::MaskedLoop:
     return "masked word loop";
+  case Method::DriverLock:
+    return ("native " + verb + ", a lock in the driver").str();
   case Method::Unsupported:
     return "unsupported";
   }

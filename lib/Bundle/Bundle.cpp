@@ -97,6 +97,10 @@ Expected<const Kernel *> Bundle::findKernel(StringRef name) const {
   for (const Kernel &kernel : kernels)
     if (kernel.name == name)
       return &kernel;
+  // A C++ kernel also goes by its mangled name.
+  for (const Kernel &kernel : kernels)
+    if (!kernel.variants.empty() && kernel.variants.back().step.entry == name)
+      return &kernel;
 
   if (kernels.empty())
     return makeError("there is no kernel");

@@ -19,13 +19,29 @@ struct Syntax {
 } // namespace
 
 /// In the order of `Expr::Op`.
-static constexpr Syntax syntaxes[] = {
-    {"", 0},         {"grid", 1},  {"block", 1},         {"address", 1},
-    {"value", 1},    {"size", 2},  {"stride", 2},        {"cells", 1},
-    {"alone", 1},    {"units", 0}, {"scratch_limit", 0}, {"pass", 0},
-    {"add", 2},      {"sub", 2},   {"mul", 2},           {"div", 2},
-    {"ceil_div", 2}, {"mod", 2},   {"min", 2},           {"max", 2},
-    {"le", 2},       {"eq", 2}};
+static constexpr Syntax syntaxes[] = {{"", 0},
+                                      {"grid", 1},
+                                      {"block", 1},
+                                      {"address", 1},
+                                      {"value", 1},
+                                      {"size", 2},
+                                      {"stride", 2},
+                                      {"cells", 1},
+                                      {"alone", 1},
+                                      {"units", 0},
+                                      {"scratch_limit", 0},
+                                      {"pass", 0},
+                                      {"shared_bytes", 0},
+                                      {"add", 2},
+                                      {"sub", 2},
+                                      {"mul", 2},
+                                      {"div", 2},
+                                      {"ceil_div", 2},
+                                      {"mod", 2},
+                                      {"min", 2},
+                                      {"max", 2},
+                                      {"le", 2},
+                                      {"eq", 2}};
 static_assert(std::size(syntaxes) == size_t(Op::Eq) + 1);
 
 static bool isFact(Op op) { return op != Op::Constant && op < Op::Add; }

@@ -10,7 +10,18 @@ using namespace gpuatomic;
 using namespace gpuatomic::detail;
 
 /// In the order of `Parameter::Kind`.
-static constexpr StringRef kindNames[] = {"scalar", "memref", "pointer"};
+static constexpr StringRef kindNames[] = {"scalar", "memref", "pointer",
+                                          "local"};
+
+namespace {
+/// A field that older releases lack. It has no key while it is 0 or empty.
+template <typename Field>
+struct Optional {
+  Field &field;
+};
+template <typename Field>
+Optional(Field &) -> Optional<Field>;
+} // namespace
 
 /// Gives each field of a record its key, for the reader and the writer alike.
 template <typename Record, typename Visitor>
@@ -26,11 +37,13 @@ static void visitFields(Record &record, Visitor visit) {
     visit("pointer", record.isPointer);
     visit("bytes", record.bytes);
     visit("value", record.value);
+    visit("local", Optional{record.isLocal});
   } else if constexpr (std::is_same_v<T, Step>) {
     visit("entry", record.entry);
     visit("grid", record.grid);
     visit("block", record.block);
     visit("arguments", record.arguments);
+    visit("shared_bytes", Optional{record.sharedBytes});
   } else if constexpr (std::is_same_v<T, Variant>) {
     visit("conditions", record.conditions);
     visit("step", record.step);
@@ -48,7 +61,7 @@ static void visitFields(Record &record, Visitor visit) {
     visit("passes", record.passes);
     visit("variants", record.variants);
     visit("after", record.after);
-    visit("assertions", record.assertions);
+    visit("assertions", Optional{record.assertions});
   } else if constexpr (std::is_same_v<T, Explanation>) {
     visit("function", record.function);
     visit("file", record.file);
@@ -64,9 +77,11 @@ static void visitFields(Record &record, Visitor visit) {
   }
 }
 
-/// Tells whether a field has no key while it is empty. Older releases lack it.
-template <typename Field>
-constexpr bool isOptional = std::is_same_v<Field, std::vector<std::string>>;
+static bool isSet(bool flag) { return flag; }
+static bool isSet(const Expr &expr) { return expr.str() != "0"; }
+static bool isSet(const std::vector<std::string> &list) {
+  return !list.empty();
+}
 
 namespace {
 struct Writer {
@@ -91,14 +106,22 @@ struct Writer {
   void write(const Record &record) {
     json.objectBegin();
     visitFields(record, [this](StringRef key, const auto &field) {
-      if constexpr (isOptional<std::decay_t<decltype(field)>>)
-        if (field.empty())
-          return;
-      json.attributeBegin(key);
-      this->write(field);
-      json.attributeEnd();
+      this->writeField(key, field);
     });
     json.objectEnd();
+  }
+
+  template <typename Field>
+  void writeField(StringRef key, const Field &field) {
+    json.attributeBegin(key);
+    write(field);
+    json.attributeEnd();
+  }
+
+  template <typename Field>
+  void writeField(StringRef key, const Optional<Field> &optional) {
+    if (isSet(optional.field))
+      writeField(key, optional.field);
   }
 
   template <typename Range>
@@ -143,13 +166,18 @@ struct Reader {
       Reader{element}.read(elements.emplace_back());
   }
 
+  template <typename Field>
+  void read(Optional<Field> &optional) {
+    if (json.exists())
+      read(optional.field);
+  }
+
   template <typename Record>
   void read(Record &record) {
     SmallVector<StringRef, 8> keys;
-    visitFields(record, [&](StringRef key, auto &field) {
+    visitFields(record, [&](StringRef key, auto &&field) {
       keys.push_back(key);
-      if (json[key].exists() || !isOptional<std::decay_t<decltype(field)>>)
-        Reader{json[key]}.read(field);
+      Reader{json[key]}.read(field);
     });
     json.allowKeys(keys);
   }

@@ -43,7 +43,7 @@ private:
 } // namespace
 
 bool KernelVerifier::isKnown(Op op, uint64_t index, uint64_t dimension) const {
-  if (op == Op::Units || op == Op::ScratchLimit)
+  if (op == Op::Units || op == Op::ScratchLimit || op == Op::SharedBytes)
     return true;
   if (op == Op::Pass)
     return inPass;
@@ -55,7 +55,8 @@ bool KernelVerifier::isKnown(Op op, uint64_t index, uint64_t dimension) const {
   const Parameter &parameter = kernel.parameters[index];
   if (op == Op::Size || op == Op::Stride)
     return dimension < parameter.sizes.size();
-  return (op == Op::Value) == (parameter.kind == Kind::Scalar);
+  return (op == Op::Value) ==
+         (parameter.kind == Kind::Scalar || parameter.kind == Kind::Local);
 }
 
 void KernelVerifier::check(const Expr &expr) {
@@ -86,9 +87,11 @@ void KernelVerifier::check(const Step &step) {
           "a step names no entry point");
   for (const Expr &extent : concat<const Expr>(step.grid, step.block))
     check(extent);
+  check(step.sharedBytes);
   for (const EntryArgument &argument : step.arguments) {
-    require(argument.isPointer ? argument.bytes == 8
-                               : is_contained({1U, 2U, 4U, 8U}, argument.bytes),
+    require(argument.isPointer || argument.isLocal
+                ? argument.bytes == 8
+                : is_contained({1U, 2U, 4U, 8U}, argument.bytes),
             "an entry argument cannot have " + Twine(argument.bytes) +
                 " bytes");
     check(argument.value);

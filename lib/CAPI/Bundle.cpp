@@ -25,7 +25,8 @@ void gpuatomicTargetDestroy(GPUAtomicTarget *target) { delete target; }
 
 static GPUAtomicParameter describe(const Parameter &parameter) {
   static_assert(Parameter::Kind{GPUAtomicMemRef} == Parameter::Kind::MemRef &&
-                Parameter::Kind{GPUAtomicPointer} == Parameter::Kind::Pointer);
+                Parameter::Kind{GPUAtomicPointer} == Parameter::Kind::Pointer &&
+                Parameter::Kind{GPUAtomicLocal} == Parameter::Kind::Local);
   return {static_cast<int32_t>(parameter.kind),
           static_cast<GPUAtomicType>(parameter.type), parameter.sizes.size(),
           parameter.sizes.data(),

@@ -17,4 +17,11 @@ set_target_properties(GPUAtomicC PROPERTIES
 
 if(TARGET GPUAtomicCompiler)
   gpuatomic_add_mlir_library(GPUAtomicMLIRC MLIR.cpp LINK GPUAtomicCompiler)
+
+  add_library(GPUAtomicLLVM SHARED LLVM.cpp)
+  gpuatomic_configure_target(GPUAtomicLLVM)
+  gpuatomic_link_compiler(GPUAtomicLLVM)
+  target_link_options(GPUAtomicLLVM PRIVATE
+    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map" LINKER:-z,nodelete)
+  set_target_properties(GPUAtomicLLVM PROPERTIES SOVERSION ${PROJECT_VERSION_MAJOR})
 endif()

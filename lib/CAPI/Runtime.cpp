@@ -85,6 +85,16 @@ GPUAtomicArgument gpuatomicMakeScalar(GPUAtomicType type, uint64_t bits) {
   return {/*isView=*/false, type, bits, 0, nullptr, nullptr, 0, 0};
 }
 
+/// The struct of an argument cannot grow, so its rank marks a size of
+/// workgroup memory.
+constexpr size_t localRank = SIZE_MAX;
+
+GPUAtomicArgument gpuatomicMakeLocal(uint64_t bytes) {
+  GPUAtomicArgument argument = gpuatomicMakeScalar(GPUAtomicI64, bytes);
+  argument.rank = localRank;
+  return argument;
+}
+
 GPUAtomicArgument gpuatomicMakeView(const GPUAtomicBuffer *buffer,
                                     GPUAtomicType type, size_t rank,
                                     const int64_t *sizes) {
@@ -103,7 +113,7 @@ GPUAtomicError *gpuatomicProgramLoad(GPUAtomicDevice *device,
 static Argument unwrap(const GPUAtomicArgument &given) {
   Argument argument = Argument::scalar(Scalar(given.type), given.bits);
   if (!given.isView)
-    return argument;
+    return given.rank == localRank ? Argument::local(given.bits) : argument;
   argument.isBuffer = true;
   argument.bits = given.bits;
   argument.allocationBegin = given.allocationBegin;
@@ -122,6 +132,15 @@ GPUAtomicError *gpuatomicProgramLaunch(GPUAtomicProgram *program,
                                        size_t count,
                                        const GPUAtomicLaunchOptions *options,
                                        GPUAtomicLaunchResult *result) {
+  return gpuatomicProgramLaunchWithSharedBytes(program, kernel, arguments,
+                                               count, options, 0, result);
+}
+
+GPUAtomicError *gpuatomicProgramLaunchWithSharedBytes(
+    GPUAtomicProgram *program, const char *kernel,
+    const GPUAtomicArgument *arguments, size_t count,
+    const GPUAtomicLaunchOptions *options, uint64_t sharedBytes,
+    GPUAtomicLaunchResult *result) {
   SmallVector<Argument, 8> unwrapped;
   for (auto [index, argument] : enumerate(ArrayRef(arguments, count))) {
     if (argument.type < GPUAtomicI1 || argument.type > GPUAtomicComplexF64)
@@ -135,6 +154,7 @@ GPUAtomicError *gpuatomicProgramLaunch(GPUAtomicProgram *program,
   if (options->hasStream)
     launch.stream = options->stream;
   launch.timed = options->timed;
+  launch.sharedBytes = sharedBytes;
 
   Expected<LaunchResult> done =
       program->program->launch(kernel, unwrapped, launch);

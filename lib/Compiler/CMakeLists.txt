@@ -22,15 +22,29 @@ gpuatomic_add_mlir_library(GPUAtomicCompiler
   LLVM/IR/Unrolling.cpp
   LLVM/IR/Words.cpp
   LLVM/IR/Workarounds.cpp
+  LLVM/InProcess.cpp
   LLVM/Input.cpp
+  LLVM/Invocation.cpp
   LLVM/Kernels.cpp
   LLVM/NarrowFloats.cpp
+  LLVM/Normalize/CUDAAtomics.cpp
+  LLVM/Normalize/InlinePTX.cpp
+  LLVM/Normalize/LibraryCalls.cpp
+  LLVM/Normalize/Normalize.cpp
+  LLVM/Normalize/PTXRegisters.cpp
+  LLVM/Normalize/PTXSyntax.cpp
+  LLVM/Normalize/RetryLoops.cpp
+  LLVM/Normalize/Step.cpp
   LLVM/Raise.cpp
   LLVM/RaisedFunction.cpp
   LLVM/SPIRV.cpp
   LLVM/Signatures.cpp
   LLVM/SiteIndex.cpp
   LLVM/Stubs.cpp
+  LLVM/Versions/Attributes.cpp
+  LLVM/Versions/Detect.cpp
+  LLVM/Versions/Intrinsics.cpp
+  LLVM/Versions/Print.cpp
   Libdevice.cpp
   MLIRInput.cpp
   NVPTX.cpp

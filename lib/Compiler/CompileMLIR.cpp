@@ -79,11 +79,8 @@ static FailureOr<std::string> lowerToPTX(Session &session, ModuleOp module,
   if (failed(session.report(prepareForNVPTX(*code, session.target))))
     return failure();
 
-  if (session.options.emit == OutputKind::LLVM) {
-    std::string text;
-    llvm::raw_string_ostream(text) << *code;
-    return text;
-  }
+  if (session.options.emit == OutputKind::LLVM)
+    return finishLLVM(session, *code);
   std::string ptx;
   LogicalResult emitted = failure();
   if (failed(session.report(runRecoverably([&] {

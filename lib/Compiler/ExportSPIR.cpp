@@ -4,6 +4,7 @@
 
 #include "Compiler/ControlFlow.h"
 #include "Compiler/LLVM/IR/Workarounds.h"
+#include "Compiler/Output.h"
 #include "Target/Backend.h"
 #include "Transforms/Collectives/Collectives.h"
 #include "gpuatomic/Conversion/Passes.h"
@@ -135,7 +136,5 @@ FailureOr<std::string> gpuatomic::exportSPIR(Session &session, ModuleOp module,
   llvm::for_each(*code, foldCastPairs);
   llvm::for_each(*code, pinCellTypes);
   llvm::for_each(*code, pinVariableTypes);
-  std::string text;
-  llvm::raw_string_ostream(text) << *code;
-  return text;
+  return finishLLVM(session, *code);
 }

@@ -5,7 +5,9 @@
 #include "Compiler/LLVM/IR/Unrolling.h"
 #include "Compiler/Libdevice.h"
 #include "Support/Error.h"
+#include "Target/Backend.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/LegacyPassManager.h"
@@ -19,10 +21,64 @@
 
 using namespace llvm;
 
-static bool hasVolatileAtomic(Function &function) {
-  return any_of(instructions(function), [](llvm::Instruction &instruction) {
-    return instruction.isAtomic() && instruction.isVolatile();
+unsigned gpuatomic::getPTXVersion(const Function &function) {
+  unsigned version = 0;
+  StringRef features =
+      function.getFnAttribute("target-features").getValueAsString();
+  for (StringRef feature : split(features, ','))
+    if (unsigned own = 0;
+        feature.consume_front("+ptx") && to_integer(feature, own))
+      version = std::max(version, own);
+  return version;
+}
+
+/// The PTX that `instruction` needs beyond that of its chip.
+static unsigned getNeededVersion(llvm::Instruction &instruction,
+                                 const gpuatomic::Target &target) {
+  if (instruction.isAtomic() && instruction.isVolatile())
+    return target.version >= 70 ? 82 : 0;
+  auto *call = dyn_cast<CallInst>(&instruction);
+  auto *assembly =
+      call ? dyn_cast<InlineAsm>(call->getCalledOperand()) : nullptr;
+  if (!assembly)
+    return 0;
+  StringRef text = assembly->getAsmString();
+  if (text.contains(".b128"))
+    return text.contains(".sys") ? 84 : 83;
+  // Only its front end knows what the user's own assembly needs.
+  return gpuatomic::classifyAssembly(text, false).isAtomic ||
+                 text.starts_with("fence.")
+             ? 0
+             : gpuatomic::getPTXVersion(*call->getFunction());
+}
+
+/// The oldest PTX that has every instruction of the chip's family, and of the
+/// module. A newer one would ask for a newer driver.
+static unsigned choosePTXVersion(const gpuatomic::Target &target,
+                                 Module &module) {
+  unsigned sm = target.version;
+  unsigned version = sm == 103   ? 88
+                     : sm >= 120 ? 87
+                     : sm >= 100 ? 86
+                     : sm >= 90  ? 81
+                     : sm >= 80  ? 78
+                                 : 64;
+  for (Function &function : module)
+    for (llvm::Instruction &instruction : instructions(function))
+      version = std::max(version, getNeededVersion(instruction, target));
+  return version;
+}
+
+/// Code that was compiled for `sm_90a` may need it, so it gets it for `sm_90`.
+static std::string chooseChip(const gpuatomic::Target &target, Module &module) {
+  std::string chip = "sm_" + std::to_string(target.version);
+  bool isSpecific = any_of(module, [&](Function &function) {
+    return function.getFnAttribute("target-cpu").getValueAsString() ==
+           chip + "a";
   });
+  return target.version >= 90 && (target.isChipSpecific || isSpecific)
+             ? chip + "a"
+             : chip;
 }
 
 static std::unique_ptr<TargetMachine>
@@ -39,18 +95,12 @@ createMachine(const gpuatomic::Target &target, Module &module) {
   TargetOptions options;
   // A fused multiply-add rounds otherwise than the kernel says.
   options.AllowFPOpFusion = FPOpFusion::Strict;
-  // The oldest PTX that has every instruction of the chip's family. These need
-  // the drivers of CUDA 12.1, 11.8 and 10.1.
-  StringRef version = target.version >= 90   ? "+ptx81"
-                      : target.version >= 80 ? "+ptx78"
-                                             : "+ptx64";
-  // That of CUDA 12.2 is the first with `.mmio`.
-  if (target.version >= 70 && any_of(module, hasVolatileAtomic))
-    version = "+ptx82";
+  std::string version =
+      "+ptx" + std::to_string(choosePTXVersion(target, module));
   return std::unique_ptr<TargetMachine>(
       TargetRegistry::lookupTarget(triple, error)
-          ->createTargetMachine(triple, "sm_" + std::to_string(target.version),
-                                version, options, std::nullopt));
+          ->createTargetMachine(triple, chooseChip(target, module), version,
+                                options, std::nullopt));
 }
 
 /// LLVM 22 takes the address of an alloca in local memory for a generic one in

@@ -6,6 +6,7 @@
 #include "gpuatomic/Target/Target.h"
 
 namespace llvm {
+class Function;
 class Module;
 } // namespace llvm
 
@@ -14,6 +15,9 @@ namespace gpuatomic {
 /// Gives a module with no triple NVPTX's, and links in the functions of
 /// NVIDIA's libdevice that it calls.
 llvm::Error prepareForNVPTX(llvm::Module &module, const Target &target);
+
+/// The version of PTX that the front end compiled `function` for, or 0.
+unsigned getPTXVersion(const llvm::Function &function);
 
 /// Optimises a prepared module, and compiles it.
 /// `unrolls` is for IR whose front end has left loops that nvcc would unroll.

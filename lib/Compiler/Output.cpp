@@ -2,7 +2,10 @@
 
 #include "Compiler/Output.h"
 
+#include "Compiler/LLVM/Versions/Versions.h"
 #include "gpuatomic/SPIRV/Binary.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/Config/llvm-config.h"
 
 using namespace mlir;
 using namespace gpuatomic;
@@ -50,6 +53,39 @@ FailureOr<std::string> gpuatomic::finishSPIRV(Session &session, Bundle bundle,
 FailureOr<std::string> gpuatomic::finishPTX(Session &session, Bundle bundle,
                                             std::string ptx) {
   bundle.target = session.target;
+  bundle.target.isChipSpecific = StringRef(ptx).contains(
+      ".target sm_" + std::to_string(session.target.version) + "a");
   bundle.code = std::move(ptx);
   return finish(session, bundle);
+}
+
+FailureOr<std::string> gpuatomic::finishLLVM(Session &session,
+                                             llvm::Module &module,
+                                             unsigned sourceVersion) {
+  unsigned asked = session.options.llvmVersion;
+  if (asked != 0 && asked < oldestLLVM)
+    return session.emitError() << "--llvm-version must be " << oldestLLVM
+                               << " or more, not " << asked;
+  if (sourceVersion == 0)
+    sourceVersion = LLVM_VERSION_MAJOR;
+  unsigned version = asked != 0 ? asked : sourceVersion;
+  if (!session.options.preferBitcode)
+    return printForLLVM(module, version, sourceVersion);
+  if (version >= LLVM_VERSION_MAJOR) {
+    std::string bytes;
+    llvm::raw_string_ostream stream(bytes);
+    llvm::WriteBitcodeToFile(module, stream);
+    return bytes;
+  }
+  std::string why =
+      ("LLVM " + Twine(version) + " cannot read the bitcode of LLVM " +
+       Twine(LLVM_VERSION_MAJOR))
+          .str();
+  if (asked != 0)
+    return session.emitError() << why << "; write a .ll file, and give that to "
+                               << "its own llvm-as";
+  emitWarning(UnknownLoc::get(&session.context))
+      << why << ", so the output is text; name it .ll, or give --llvm-version "
+      << LLVM_VERSION_MAJOR;
+  return printForLLVM(module, version, sourceVersion);
 }

@@ -5,6 +5,10 @@
 
 #include "Compiler/Session.h"
 
+namespace llvm {
+class Module;
+} // namespace llvm
+
 namespace gpuatomic {
 
 /// The names of the source's functions, and where each is.
@@ -17,6 +21,11 @@ mlir::FailureOr<std::string> finishSPIRV(Session &session, Bundle bundle,
                                          const FunctionPlaces &places);
 mlir::FailureOr<std::string> finishPTX(Session &session, Bundle bundle,
                                        std::string ptx);
+
+/// `sourceVersion` is the LLVM that wrote the input, or 0. The module is of no
+/// use afterwards.
+mlir::FailureOr<std::string> finishLLVM(Session &session, llvm::Module &module,
+                                        unsigned sourceVersion = 0);
 
 } // namespace gpuatomic
 

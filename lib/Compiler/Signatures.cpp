@@ -3,7 +3,10 @@
 #include "Compiler/Signatures.h"
 
 #include "Conversion/MemRefToPointers/KernelABI.h"
+#include "IR/Collect.h"
+#include "Support/Text.h"
 #include "Transforms/Launch.h"
+#include "Transforms/Ordinary/DynamicMemory.h"
 #include "Transforms/Ordinary/Ordinary.h"
 #include "gpuatomic/Analysis/Spaces.h"
 
@@ -83,6 +86,12 @@ static LogicalResult addEntry(Kernel &kernel, gpu::GPUFuncOp entry,
           words.mayReach(entry.getArgument(i), *parameter);
   }
 
+  Expr sharedBytes = Expr::get(Expr::Op::SharedBytes);
+  if (entry->hasAttr(sharedArgumentAttrName))
+    step.arguments.push_back({false, 8, sharedBytes, /*isLocal=*/true});
+  else if (!collect<gpu::DynamicSharedMemoryOp>(entry).empty())
+    step.sharedBytes = sharedBytes;
+
   if (launch.isAfter) {
     kernel.after.push_back(std::move(step));
     return success();
@@ -95,6 +104,11 @@ static LogicalResult addEntry(Kernel &kernel, gpu::GPUFuncOp entry,
                          messages.getAsValueRange<StringAttr>().end()};
   kernel.passes = launch.passes;
   kernel.requirements = launch.requirements;
+  if (auto limit = entry->getAttrOfType<IntegerAttr>(sharedLimitAttrName))
+    kernel.requirements.push_back(
+        {launch::apply(Expr::Op::Le, sharedBytes, limit.getInt()),
+         "the kernel leaves room for " + formatBytes(limit.getInt()) +
+             " of dynamic shared memory"});
   requireKnownSizes(entry.getKnownBlockSize(), Expr::Op::Block,
                     "known_block_size", kernel);
   requireKnownSizes(entry.getKnownGridSize(), Expr::Op::Grid, "known_grid_size",

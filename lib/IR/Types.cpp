@@ -26,8 +26,9 @@ bool gpuatomic::isAtomicType(Type type) {
     return vector.getRank() == 1 && !vector.isScalable() &&
            vector.getNumElements() <= maxLanes &&
            vector.getElementType().isIntOrIndexOrFloat() &&
-           isAtomicType(vector.getElementType());
-  return isPointerType(type) || (getScalar(type) && !type.isInteger(1));
+           getScalar(vector.getElementType()).value_or(Scalar::I1) !=
+               Scalar::I1;
+  return isPointerType(type) || getScalar(type) || type.isSignlessInteger(128);
 }
 
 unsigned gpuatomic::getStorageBits(Type type, unsigned indexBits) {

@@ -73,14 +73,6 @@ static LogicalResult verifyAccess(AccessOp op) {
   return success();
 }
 
-/// For the ops that move or compute a value whole.
-static LogicalResult verifyWholeAccess(AccessOp op) {
-  if (getScalar(op.getAccessType()) == Scalar::ComplexF64)
-    return op.emitOpError() << "cannot take complex<f64>, which has only addf "
-                               "and subf, part by part";
-  return verifyAccess(op);
-}
-
 static bool suits(Kind kind, Type type) {
   if (kind == Kind::Assign)
     return true;
@@ -94,12 +86,6 @@ LogicalResult ModifyOp::verify() {
   if (!suits(getKind(), getType()))
     return emitOpError() << "cannot apply " << stringifyEnum(getKind())
                          << " to " << getType();
-  bool isSum = getKind() == Kind::AddF || getKind() == Kind::SubF;
-  if (!isSum)
-    return verifyWholeAccess(*this);
-  if (getScalar(getType()) == Scalar::ComplexF64 && !use_empty())
-    return emitOpError() << "updates a complex<f64> part by part, so its "
-                            "result must be unused";
   return verifyAccess(*this);
 }
 
@@ -111,28 +97,29 @@ LogicalResult CompareExchangeOp::verify() {
   if (isa<VectorType>(getAccessType()))
     return emitOpError() << "cannot take a vector, which is only atomic "
                             "element by element";
-  return verifyWholeAccess(*this);
+  return verifyAccess(*this);
 }
 
 LogicalResult LoadOp::verify() {
   if (getOrder() == Order::Release || getOrder() == Order::AcqRel)
     return emitOpError() << "cannot have order(" << stringifyEnum(getOrder())
                          << "): a load writes nothing to release";
-  return verifyWholeAccess(*this);
+  return verifyAccess(*this);
 }
 
 LogicalResult StoreOp::verify() {
   if (getOrder() == Order::Acquire || getOrder() == Order::AcqRel)
     return emitOpError() << "cannot have order(" << stringifyEnum(getOrder())
                          << "): a store reads nothing to acquire";
-  return verifyWholeAccess(*this);
+  return verifyAccess(*this);
 }
 
 LogicalResult UpdateOp::verify() {
   if (isa<VectorType>(getType()) || isPointerType(getType()))
-    return emitOpError() << "cannot take " << getType()
-                         << "; it takes an integer, a float or complex<f32>";
-  return verifyWholeAccess(*this);
+    return emitOpError()
+           << "cannot take " << getType()
+           << "; it takes an integer, a float or a complex number";
+  return verifyAccess(*this);
 }
 
 LogicalResult UpdateOp::verifyRegions() {

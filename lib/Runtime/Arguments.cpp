@@ -31,6 +31,12 @@ Argument Argument::scalar(Scalar type, uint64_t bits) {
   return argument;
 }
 
+Argument Argument::local(uint64_t bytes) {
+  Argument argument = scalar(Scalar::I64, bytes);
+  argument.isLocal = true;
+  return argument;
+}
+
 Argument Argument::view(const Buffer &buffer, Scalar type,
                         ArrayRef<int64_t> sizes, uint64_t byteOffset) {
   Argument argument;
@@ -96,6 +102,8 @@ static std::string describeShaped(ArrayRef<int64_t> sizes, Scalar type) {
 static std::string describe(const Parameter &parameter) {
   if (parameter.kind == Kind::Pointer)
     return "a pointer";
+  if (parameter.kind == Kind::Local)
+    return "local memory";
   if (parameter.kind == Kind::Scalar)
     return "a scalar " + getName(parameter.type).str();
   return describeShaped(parameter.sizes, parameter.type);
@@ -103,9 +111,10 @@ static std::string describe(const Parameter &parameter) {
 
 static Error mismatch(StringRef what, const Parameter &parameter,
                       const Argument &argument) {
-  std::string given = argument.isBuffer
-                          ? describeShaped(argument.sizes, argument.type)
-                          : "a scalar " + getName(argument.type).str();
+  std::string given =
+      argument.isBuffer  ? describeShaped(argument.sizes, argument.type)
+      : argument.isLocal ? "local memory"
+                         : "a scalar " + getName(argument.type).str();
   return makeError("wrong " + what + ": expected " + describe(parameter) +
                    ", but got " + given);
 }
@@ -164,6 +173,10 @@ static Error checkBounds(const Parameter &parameter, const Argument &view) {
 
 static Error checkArgument(const Parameter &parameter,
                            const Argument &argument) {
+  if (argument.isLocal != (parameter.kind == Kind::Local))
+    return mismatch("type", parameter, argument);
+  if (argument.isLocal)
+    return Error::success();
   if (argument.isBuffer == (parameter.kind == Kind::Scalar))
     return mismatch("type", parameter, argument);
   if (!argument.isBuffer)

@@ -98,7 +98,8 @@ static uint64_t getArgumentBytes(const Bundle &bundle) {
 
 static std::string describeVersion(const Target &target) {
   if (target.api == Api::CUDA)
-    return "sm_" + std::to_string(target.version);
+    return "sm_" + std::to_string(target.version) +
+           (target.isChipSpecific ? "a" : "");
   return ("SPIR-V " + Twine(target.version / 10) + "." +
           Twine(target.version % 10))
       .str();
@@ -113,7 +114,9 @@ Error gpuatomic::detail::checkCompatible(const Bundle &bundle,
                      "), but this is a " + getName(device.api) + " device");
 
   Shortfall shortfall{needed, device, {}};
-  shortfall.require(true, needed.version <= device.version,
+  shortfall.require(true,
+                    needed.isChipSpecific ? needed.version == device.version
+                                          : needed.version <= device.version,
                     describeVersion(needed));
   shortfall.checkArithmetic();
   shortfall.checkAtomics();

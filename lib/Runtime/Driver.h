@@ -44,6 +44,7 @@ struct Dispatch {
   std::array<uint32_t, 3> grid;
   std::array<uint32_t, 3> block;
   llvm::SmallVector<uint64_t, 24> arguments;
+  uint64_t sharedBytes = 0;
 };
 
 using Command = std::variant<Clear, Dispatch>;

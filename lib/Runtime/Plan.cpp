@@ -68,6 +68,23 @@ static Error checkLogicalLaunch(const LaunchOptions &options,
   return Error::success();
 }
 
+/// Only the driver knows what the code declares beside this.
+static Error checkWorkgroupMemory(const Dispatch &dispatch,
+                                  const Target &target) {
+  uint64_t bytes = dispatch.sharedBytes;
+  for (auto [argument, value] :
+       zip_equal(dispatch.step->arguments, dispatch.arguments))
+    if (argument.isLocal)
+      bytes = SaturatingAdd(bytes, value);
+  uint64_t limit =
+      std::max(target.workgroupMemoryBytes, target.launchMemoryBytes);
+  if (bytes <= limit)
+    return Error::success();
+  return makeError("the launch asks for " + formatBytes(bytes) +
+                   " of workgroup memory, past the device's limit of " +
+                   formatBytes(limit));
+}
+
 static uint64_t getLowBits(uint64_t value, unsigned bits) {
   return value & maskTrailingOnes<uint64_t>(bits);
 }
@@ -106,6 +123,8 @@ uint64_t Planner::getFact(Op op, uint64_t index, uint64_t dimension) const {
     return driver.getLimits().units;
   case Op::ScratchLimit:
     return scratchLimit;
+  case Op::SharedBytes:
+    return options.sharedBytes;
   case Op::Pass:
     return pass;
   default:
@@ -180,6 +199,9 @@ Error Planner::emitStep(Module &module, const Step &step,
   for (const EntryArgument &argument : step.arguments)
     dispatch.arguments.push_back(
         getLowBits(evaluate(argument.value), 8 * argument.bytes));
+  dispatch.sharedBytes = evaluate(step.sharedBytes);
+  if (Error error = checkWorkgroupMemory(dispatch, driver.getTarget()))
+    return error;
   commands.emplace_back(std::move(dispatch));
   return Error::success();
 }

@@ -29,6 +29,7 @@ gpuatomic::finalizeSPIRV(ArrayRef<uint32_t> words, const Target &target) {
   }
   mergeDuplicateTypes(module);
   removeUnusedGlobals(module);
+  shuffleInPlaceOfBroadcasts(module, target);
   requestStrictFloats(module, target);
   requestReconvergence(module, target);
   if (Error error = declareRequirements(module, target))

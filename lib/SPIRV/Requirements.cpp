@@ -403,6 +403,17 @@ static void declare(Module &module, std::set<Capability> capabilities) {
   }
 }
 
+void binary::shuffleInPlaceOfBroadcasts(Module &module, const Target &target) {
+  if (target.version >= 15 || !target.subgroup.shuffle)
+    return;
+  Definitions definitions(module);
+  module.forEach([&](Inst &inst) {
+    if (inst.opcode == Op::OpGroupNonUniformBroadcast &&
+        !definitions.getConstant(inst.get(2)))
+      inst.opcode = Op::OpGroupNonUniformShuffle;
+  });
+}
+
 Error binary::declareRequirements(Module &module, const Target &target) {
   Requirements requirements(module);
   // Vulkan 1.2 is the floor, and its version needs no extension for the rest.

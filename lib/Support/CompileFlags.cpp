@@ -22,6 +22,9 @@ CompileFlags::CompileFlags(cl::OptionCategory &category)
       assumeDisjoint("assume-disjoint", cl::cat(category),
                      cl::desc("Promise that a kernel's distinct pointer "
                               "arguments do not overlap")),
+      cudaAtomics("cuda-atomics", cl::cat(category),
+                  cl::desc("Take a seq_cst update with no scope for CUDA's "
+                           "atomicAdd and its kin: relaxed, on one device")),
       reproducible("reproducible", cl::cat(category),
                    cl::desc("Make float sums exact, rounded once")),
       explain("explain", cl::cat(category),
@@ -36,8 +39,8 @@ std::vector<std::string> CompileFlags::getArguments() const {
   if (level.getNumOccurrences() > 0)
     arguments.push_back(optimize() ? "-O2" : "-O0");
   for (const cl::opt<bool> *flag :
-       {&reassociate, &assumeRelaxed, &assumeDisjoint, &reproducible, &explain,
-        &requireNative})
+       {&reassociate, &assumeRelaxed, &assumeDisjoint, &cudaAtomics,
+        &reproducible, &explain, &requireNative})
     if (*flag)
       arguments.push_back("--" + flag->ArgStr.str());
   return arguments;

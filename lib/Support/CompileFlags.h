@@ -24,6 +24,7 @@ struct CompileFlags {
   llvm::cl::opt<bool> reassociate;
   llvm::cl::opt<bool> assumeRelaxed;
   llvm::cl::opt<bool> assumeDisjoint;
+  llvm::cl::opt<bool> cudaAtomics;
   llvm::cl::opt<bool> reproducible;
   llvm::cl::opt<bool> explain;
   llvm::cl::opt<bool> requireNative;

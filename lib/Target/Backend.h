@@ -110,6 +110,16 @@ struct Tuning {
   unsigned maxLoopRounds = 0;
 };
 
+/// How a kernel gets workgroup memory that is sized at launch.
+enum class DynamicMemory : uint8_t {
+  /// An external array, as CUDA's `extern __shared__`.
+  Array,
+  /// A last argument, as OpenCL's `local` pointer.
+  Argument,
+  /// It declares all the memory that its other arrays leave.
+  Remainder,
+};
+
 struct Backend {
   /// The `Triple::getArchTypeName`s of its LLVM IR. None if it takes no IR.
   llvm::ArrayRef<llvm::StringRef> architectures;
@@ -139,6 +149,7 @@ struct Backend {
   unsigned maxVectorElements = 16;
   /// One instruction computes two 16-bit floats.
   bool hasPairedArithmetic = false;
+  DynamicMemory dynamicMemory = DynamicMemory::Array;
   Tuning gpu, cpu;
 };
 

@@ -42,17 +42,24 @@ static constexpr Form forms[] = {
     {Operation::Add, Scalar::F32, 4, false, 90, true},
     {Operation::Add, Scalar::F64, 1, true, 60},
     {Operation::MinMax, Scalar::F16, 1, true, never},
+    {Operation::MinMax, Scalar::F16, 2, false, 90, true},
+    {Operation::MinMax, Scalar::F16, 4, false, 90, true},
+    {Operation::MinMax, Scalar::F16, 8, false, 90, true},
+    {Operation::MinMax, Scalar::BF16, 2, false, 90, true},
+    {Operation::MinMax, Scalar::BF16, 4, false, 90, true},
+    {Operation::MinMax, Scalar::BF16, 8, false, 90, true},
     {Operation::MinMax, Scalar::F32, 1, true, never},
     {Operation::MinMax, Scalar::F64, 1, true, never},
     {Operation::CompareExchange, Scalar::I16, 1, false, 70},
     {Operation::Wrap, Scalar::I32, 1, false, 60},
+    {Operation::Int128, Scalar::I64, 1, false, 90},
 };
 
 static std::string getFormName(const Instruction &instruction) {
-  static constexpr StringRef prefixes[] = {"int64", "add", "minmax", "cas",
-                                           "wrap"};
+  static constexpr StringRef prefixes[] = {"int64", "add",    "minmax", "cas",
+                                           "wrap",  "int128", "int16"};
   std::string name = prefixes[size_t(instruction.operation)].str();
-  if (instruction.operation != Operation::Int64)
+  if (!StringRef(name).starts_with("int"))
     name += "." + getName(instruction.type).str();
   if (instruction.lanes != 1)
     name += "x" + std::to_string(instruction.lanes);
@@ -121,7 +128,7 @@ gpuatomic::detail::parseInstruction(StringRef name, const Target &target) {
       return explainAbsence(name, form, target);
     if (form.globalOnly && named.front().memory != Memory::Global)
       return makeError("PTX has no instruction " + quote(name) +
-                       ": vector adds work on global memory only");
+                       ": vector atomics work on global memory only");
     return named;
   }
   return explainUnknown(name, target);

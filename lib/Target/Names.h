@@ -14,7 +14,7 @@ inline constexpr llvm::StringRef scalarNames[] = {
     "bf16", "f32", "f64", "complex<f32>", "complex<f64>"};
 inline constexpr llvm::StringRef memoryNames[] = {"global", "workgroup"};
 inline constexpr llvm::StringRef supportNames[] = {"absent", "driver-loop",
-                                                   "native"};
+                                                   "native", "driver-lock"};
 
 } // namespace gpuatomic::detail
 

@@ -93,6 +93,15 @@ static unsigned parseSM(StringRef name) {
   return sm;
 }
 
+/// The shared memory that a block can opt in to, in KiB.
+static unsigned getOptInKiB(unsigned sm) {
+  if (is_contained({90U, 100U, 103U}, sm))
+    return 227;
+  if (sm == 80 || sm == 87)
+    return 163;
+  return sm >= 86 ? 99 : sm == 75 ? 64 : sm >= 70 ? 96 : 0;
+}
+
 Target gpuatomic::getCUDATarget(unsigned sm) {
   Target target;
   target.api = Api::CUDA;
@@ -121,6 +130,7 @@ Target gpuatomic::getCUDATarget(unsigned sm) {
       /*maxSize=*/32,   /*vote=*/true,        /*ballot=*/true,
       /*shuffle=*/true, /*arithmetic=*/false, /*match=*/sm >= 70};
   target.workgroupMemoryBytes = 48 * 1024;
+  target.launchMemoryBytes = getOptInKiB(target.version) * 1024;
   target.maxWorkgroupSize = 1024;
   target.argumentBytes = 4096;
   return target;
@@ -128,10 +138,10 @@ Target gpuatomic::getCUDATarget(unsigned sm) {
 
 ArrayRef<StringRef> gpuatomic::getPresetNames() {
   static constexpr StringRef names[] = {
-      "level-zero",   "vulkan", "intel-xe-lp", "intel-xe-hpg",
-      "intel-xe-hpc", "sm_60",  "sm_61",       "sm_62",
-      "sm_70",        "sm_72",  "sm_75",       "sm_80",
-      "sm_86",        "sm_87",  "sm_89",       "sm_90"};
+      "level-zero", "vulkan", "intel-xe-lp", "intel-xe-hpg", "intel-xe-hpc",
+      "sm_60",      "sm_61",  "sm_62",       "sm_70",        "sm_72",
+      "sm_75",      "sm_80",  "sm_86",       "sm_87",        "sm_89",
+      "sm_90",      "sm_90a", "sm_100",      "sm_103",       "sm_120"};
   return names;
 }
 
@@ -139,8 +149,8 @@ static Error explainUnknown(StringRef name) {
   std::string message = "unknown target " + quote(name);
   unsigned sm = parseSM(name);
   if (sm >= 90)
-    return makeError(message +
-                     "; use 'sm_90', whose code also runs on newer GPUs");
+    return makeError(message + "; use " + quote(getCUDATarget(sm).name) +
+                     ", whose code also runs on newer GPUs");
   if (sm > 0 && sm < 60)
     return makeError(message + "; the oldest NVIDIA target is 'sm_60'");
   return makeError(message + suggest(name, getPresetNames()));
@@ -150,8 +160,12 @@ Expected<Target> gpuatomic::getPreset(StringRef name) {
   std::optional<StringRef> preset = findSameName(name, getPresetNames());
   if (!preset)
     return explainUnknown(name);
-  if (unsigned sm = parseSM(*preset))
-    return getCUDATarget(sm);
+  if (unsigned sm = parseSM(*preset)) {
+    Target target = getCUDATarget(sm);
+    target.name = preset->str();
+    target.isChipSpecific = preset->ends_with("a");
+    return target;
+  }
   Target target = StringSwitch<Target (*)()>(*preset)
                       .Case("vulkan", getVulkan)
                       .Case("intel-xe-lp", getXeLP)

@@ -12,15 +12,21 @@ using namespace gpuatomic::detail;
 
 static constexpr int64_t targetFormat = 1;
 
+/// Older releases lack some keys, which are written only where they say
+/// something.
+template <typename T, typename Visitor, typename... Range>
+static void visitOptional(Visitor &visit, StringRef key, T &field,
+                          Range... range) {
+  if (field || !std::is_const_v<T>)
+    visit(key, field, range...);
+}
+
 // These two give each field its key, for the reader and the writer alike.
 
 template <typename T, typename Visitor>
 static void visitSubgroup(T &subgroup, Api api, Visitor &visit) {
   visit("max_size", subgroup.maxSize, 0, 128);
-  // Older releases lack this key, so it is written only where it says
-  // something.
-  if (subgroup.minSize != 0 || !std::is_const_v<T>)
-    visit("min_size", subgroup.minSize, 0, 128);
+  visitOptional(visit, "min_size", subgroup.minSize, 0, 128);
   visit("vote", subgroup.vote);
   visit("ballot", subgroup.ballot);
   visit("shuffle", subgroup.shuffle);
@@ -34,6 +40,8 @@ template <typename T, typename Visitor>
 static void visitCapabilities(T &target, Visitor &visit) {
   constexpr unsigned most = std::numeric_limits<unsigned>::max();
   visit("cpu", target.isCPU);
+  if (target.api == Api::CUDA)
+    visitOptional(visit, "chip_specific", target.isChipSpecific);
   visit("f16", target.hasF16);
   visit("f64", target.hasF64);
   visit("keeps_subnormals", target.keepsSubnormals);
@@ -48,6 +56,8 @@ static void visitCapabilities(T &target, Visitor &visit) {
   visit("generic_pointers", target.hasGenericPointers);
   visit("subgroup", target.subgroup);
   visit("workgroup_memory_bytes", target.workgroupMemoryBytes, 0, most);
+  if (target.api == Api::CUDA)
+    visit("launch_memory_bytes", target.launchMemoryBytes, 0, most);
   visit("max_workgroup_size", target.maxWorkgroupSize, 1, most);
   visit("argument_bytes", target.argumentBytes, 0, most);
 }
@@ -151,7 +161,7 @@ void gpuatomic::detail::writeTarget(json::OStream &json, const Target &target) {
 static Target readBase(const JSONReader &json) {
   auto api = Api(json["api"].getChoice(apiNames));
   if (api == Api::CUDA) {
-    unsigned sm = json["version"].getInteger(60, 90);
+    unsigned sm = json["version"].getInteger(60, 120);
     if (Error error = getPreset("sm_" + std::to_string(sm)).takeError())
       json["version"].fail(std::move(error));
     return getCUDATarget(sm);

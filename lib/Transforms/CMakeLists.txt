@@ -33,6 +33,7 @@ gpuatomic_add_mlir_library(GPUAtomicTransforms
   Legalize/Retries.cpp
   Ordinary/Assertions.cpp
   Ordinary/CheckOps.cpp
+  Ordinary/DynamicMemory.cpp
   Ordinary/ExpandOrdinaryOps.cpp
   Ordinary/NarrowIntegers.cpp
   Ordinary/ScalarOps.cpp

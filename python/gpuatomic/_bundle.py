@@ -13,7 +13,7 @@ from . import _core
 class Parameter:
     """What a kernel takes at one position. A size or a stride of -1 is chosen at launch."""
 
-    kind: Literal["scalar", "memref", "pointer"]
+    kind: Literal["scalar", "memref", "pointer", "local"]
     type: str
     """As in MLIR, such as `f32`. Unused for a pointer."""
     shape: tuple[int, ...]

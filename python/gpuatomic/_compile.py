@@ -44,6 +44,7 @@ def compile(
     reassociate: bool = False,
     assume_relaxed: bool = False,
     assume_disjoint: bool = False,
+    cuda_atomics: bool = False,
     reproducible: bool = False,
     require_native: bool = False,
     cache: bool = True,
@@ -65,6 +66,7 @@ def compile(
         "--reassociate": reassociate,
         "--assume-relaxed": assume_relaxed,
         "--assume-disjoint": assume_disjoint,
+        "--cuda-atomics": cuda_atomics,
         "--reproducible": reproducible,
         "--require-native": require_native,
     }

@@ -110,6 +110,12 @@ def _get_extents(name: str, value: int | Sequence[int]) -> list[int]:
     return extents + [1] * (3 - len(extents))
 
 
+def _get_size(value: int) -> int:
+    if not 0 <= operator.index(value) < 1 << 64:
+        raise ValueError(f"workgroup memory cannot have {value} bytes")
+    return operator.index(value)
+
+
 class Program:
     """A bundle that is loaded on a device. Several threads may launch at once."""
 
@@ -126,12 +132,16 @@ class Program:
         kernel: str = "",
         stream: Any = None,
         timed: bool = False,
+        shared_bytes: int = 0,
     ) -> LaunchResult:
         """Runs a kernel, by default the only one. `grid` counts workgroups.
 
         An argument is a number, a `DeviceArray`, a host array, which is copied to the device and
         back, or a CUDA tensor, which is used in place. With CUDA tensors and no host array the
         call only queues the work, on `stream` or else on the tensors' current stream.
+
+        The argument for an OpenCL `local` pointer is its size in bytes. `shared_bytes` is the size
+        of CUDA's and MLIR's dynamic shared memory.
         """
         if kernel not in self.bundle.kernels:
             kernel = self.bundle._handle.find_kernel(kernel)
@@ -166,6 +176,7 @@ class Program:
             _get_extents("block", block),
             stream,
             timed,
+            _get_size(shared_bytes),
         )
         if staging:
             staging.copy_back()
@@ -175,6 +186,8 @@ class Program:
         self, value: Any, parameter: Parameter, stream: int | None, is_ready: bool
     ) -> _core.Argument | None:
         """Gives None for what is not on the device yet."""
+        if parameter.kind == "local":
+            return _core.local(_get_size(value))
         if parameter.kind == "scalar":
             if not isinstance(value, int | float | complex | np.number | np.bool_):
                 raise TypeError(f"expected a scalar {parameter.type}, not {type(value).__name__}")

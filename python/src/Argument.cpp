@@ -173,6 +173,8 @@ Argument Argument::fromCapsule(nb::handle capsule, uintptr_t stream) {
 
 GPUAtomicArgument Argument::get() const {
   GPUAtomicArgument result = raw;
+  if (!raw.isView)
+    return result;
   result.rank = sizes.size();
   result.sizes = sizes.data();
   result.strides = strides.data();

@@ -38,7 +38,8 @@ static nb::tuple describeDevice(const GPUAtomicDeviceInfo &info) {
 }
 
 static nb::tuple describeParameter(const GPUAtomicParameter &parameter) {
-  static constexpr const char *kinds[] = {"scalar", "memref", "pointer"};
+  static constexpr const char *kinds[] = {"scalar", "memref", "pointer",
+                                          "local"};
   return nb::make_tuple(
       kinds[parameter.kind], getTypeName(parameter.type),
       toTuple(parameter.sizes, parameter.rank),
@@ -197,6 +198,11 @@ static void bindArgument(nb::module_ &m) {
       .def_ro("stream", &Argument::stream);
   m.def("from_exchange", Argument::fromExchange, nb::arg().none());
   m.def("from_capsule", Argument::fromCapsule);
+  m.def("local", [](uint64_t bytes) {
+    Argument argument;
+    argument.raw = gpuatomicMakeLocal(bytes);
+    return argument;
+  });
   m.def("scalar", [](std::string_view type, uint64_t bits) {
     Argument argument;
     argument.raw = gpuatomicMakeScalar(parseType(type), bits);
@@ -204,11 +210,10 @@ static void bindArgument(nb::module_ &m) {
   });
 }
 
-static nb::tuple launch(const Program &program, const char *kernel,
-                        const nb::tuple &arguments,
-                        std::array<uint64_t, 3> grid,
-                        std::array<uint64_t, 3> block,
-                        std::optional<uintptr_t> stream, bool timed) {
+static nb::tuple
+launch(const Program &program, const char *kernel, const nb::tuple &arguments,
+       std::array<uint64_t, 3> grid, std::array<uint64_t, 3> block,
+       std::optional<uintptr_t> stream, bool timed, uint64_t sharedBytes) {
   std::vector<GPUAtomicArgument> raw;
   raw.reserve(arguments.size());
   for (nb::handle argument : arguments)
@@ -220,8 +225,8 @@ static nb::tuple launch(const Program &program, const char *kernel,
       stream.has_value(),
       timed};
   GPUAtomicLaunchResult result;
-  call(gpuatomicProgramLaunch, program.get(), kernel, raw.data(), raw.size(),
-       &options, &result);
+  call(gpuatomicProgramLaunchWithSharedBytes, program.get(), kernel, raw.data(),
+       raw.size(), &options, sharedBytes, &result);
   return nb::make_tuple(result.variant, result.milliseconds);
 }
 
@@ -242,5 +247,5 @@ NB_MODULE(_core, m) {
   bindDevice(m);
   nb::class_<Program>(m, "Program")
       .def("launch", launch, nb::arg(), nb::arg(), nb::arg(), nb::arg(),
-           nb::arg().none(), nb::arg());
+           nb::arg().none(), nb::arg(), nb::arg());
 }

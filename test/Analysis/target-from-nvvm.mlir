@@ -16,9 +16,9 @@ gpu.module @each_module_has_its_own [#nvvm.target<chip = "sm_60">] {
   }
 }
 
-gpu.module @newer_than_any_preset [#nvvm.target<chip = "sm_120">] {
+gpu.module @newer_than_any_preset [#nvvm.target<chip = "sm_121">] {
   func.func @f(%v: bf16, %p: !llvm.ptr<1>) {
-    // expected-remark @+1 {{sm_90 has add.bf16.global}}
+    // expected-remark @+1 {{sm_120 has add.bf16.global}}
     %0 = gpuatomic.modify addf %v, %p : bf16, !llvm.ptr<1>
     return
   }

@@ -1,8 +1,8 @@
 // RUN: atomic-opt %s --split-input-file --verify-diagnostics
 
-func.func @one_bit(%v: i1, %p: !llvm.ptr) {
+func.func @four_bits(%v: i4, %p: !llvm.ptr) {
   // expected-error @+1 {{must be i8, i16, i32, i64}}
-  %0 = gpuatomic.modify ori %v, %p : i1, !llvm.ptr
+  %0 = gpuatomic.modify ori %v, %p : i4, !llvm.ptr
   return
 }
 
@@ -43,23 +43,6 @@ func.func @pointer_arithmetic(%v: !llvm.ptr, %p: !llvm.ptr) {
 func.func @complex_order(%v: complex<f32>, %p: !llvm.ptr) {
   // expected-error @+1 {{cannot apply maxnumf}}
   %0 = gpuatomic.modify maxnumf %v, %p : complex<f32>, !llvm.ptr
-  return
-}
-
-// -----
-
-func.func @wide_complex_product(%v: complex<f64>, %p: !llvm.ptr) {
-  // expected-error @+1 {{cannot take complex<f64>, which has only addf and subf}}
-  %0 = gpuatomic.modify mulf %v, %p : complex<f64>, !llvm.ptr
-  return
-}
-
-// -----
-
-func.func @wide_complex_result(%v: complex<f64>, %p: !llvm.ptr) {
-  // expected-error @+1 {{its result must be unused}}
-  %0 = gpuatomic.modify addf %v, %p : complex<f64>, !llvm.ptr
-  %1 = complex.re %0 : complex<f64>
   return
 }
 

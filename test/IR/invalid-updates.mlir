@@ -1,7 +1,7 @@
 // RUN: atomic-opt %s --split-input-file --verify-diagnostics
 
 func.func @vector(%p: !llvm.ptr) {
-  // expected-error @+1 {{it takes an integer, a float or complex<f32>}}
+  // expected-error @+1 {{it takes an integer, a float or a complex number}}
   %0 = gpuatomic.update %p : vector<2xi32>, !llvm.ptr {
   ^bb0(%current: vector<2xi32>):
     gpuatomic.yield %current : vector<2xi32>

@@ -6,8 +6,8 @@ declare void @__atomic_load(i64, ptr, ptr, i32)
 declare i64 @__atomic_fetch_add_8(ptr addrspace(1), i32, i32)
 
 define spir_func void @_Z5tallyPi(ptr addrspace(1) %p, ptr addrspace(2) %constant, ptr %own) {
-  ; CHECK: .ll:[[@LINE+1]]:3: error: an atomic on i128 needs 128-bit atomics{{.*}} (in function 'tally(int*)')
-  atomicrmw add ptr addrspace(1) %p, i128 1 monotonic
+  ; CHECK: .ll:[[@LINE+1]]:3: error: an atomic on i256 needs 256-bit atomics{{.*}} (in function 'tally(int*)')
+  atomicrmw add ptr addrspace(1) %p, i256 1 monotonic
   ; CHECK: .ll:[[@LINE+1]]:3: error: this atomic is on 4 bytes but is aligned to 2
   atomicrmw add ptr addrspace(1) %p, i32 1 monotonic, align 2
   ; CHECK: .ll:[[@LINE+1]]:3: error: the sync scope 'planet' is unknown

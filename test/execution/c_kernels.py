@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 from kernels import View, element_of
-from launch import call
+from launch import ROOT, call
 
 C_TYPES = {
     "i8": "char",
@@ -57,16 +57,30 @@ def write_c_kernel(body, arguments, helpers="", restricted=(), packed=0):
     return f"{PRELUDE}{helpers}\n{signature} {{\nulong i = get_global_id(0);\n{body}\n}}\n"
 
 
+CUDA = ROOT / ".toolchain" / "cuda"
+CUDA_FLAGS = [f"--cuda-path={CUDA}", "-Wno-unknown-cuda-version"]
+
+
 def to_llvm(device, source, level="-O2"):
     """Gives the IR for the device's triple. The store keeps it for a replay."""
     flags = ["-cl-std=CL2.0", level, "-S", "-emit-llvm", "--target=spirv64"]
     if device.driver.api == "cuda":
         flags[-1:] = ["--target=nvptx64-nvidia-cuda", "-march=sm_70", "-nogpulib"]
+    return run_clang(device, source, ".cl", flags)
+
+
+def cuda_to_llvm(device, source, chip="sm_90"):
+    """As `to_llvm`, for a whole file of CUDA, with the toolkit's headers."""
+    flags = ["--cuda-device-only", f"--offload-arch={chip}", "-O2", "-S", "-emit-llvm"]
+    return run_clang(device, source, ".cu", flags, CUDA_FLAGS)
+
+
+def run_clang(device, source, suffix, flags, paths=()):
     key = hashlib.sha256(f"{source}{flags}".encode()).hexdigest()[:20]
-    path, output = (device.store.folder / f"{key}{suffix}" for suffix in (".cl", ".ll"))
+    path, output = (device.store.folder / f"{key}{end}" for end in (suffix, ".ll"))
     if device.store.can_compile:
         clang = shutil.which("clang-22")
         assert clang, "clang-22 is missing: ./dev build installs it"
         path.write_text(source)
-        call(Path(clang), path, *flags, "-o", output)
+        call(Path(clang), path, *flags, *paths, "-o", output)
     return output.read_text()

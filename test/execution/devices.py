@@ -111,6 +111,11 @@ def list_own_remarks(bundle):
     return [remark["message"].partition(". In the variant")[0] for remark in remarks]
 
 
+def list_operations(bundle):
+    """Gives what each atomic was taken for, such as `addf f64`."""
+    return [it["operation"].partition(",")[0] for it in read_manifest(bundle)["explanations"]]
+
+
 def shadow(arguments, outputs):
     """Adds an unused argument over each output, so that the runtime can take no variant."""
     return arguments | {f"{name}_shadow": View(name, 0, (1,)) for name in outputs}
@@ -186,11 +191,12 @@ class Device:
         assert mismatch is None, f"{outcome.variant}: {mismatch}"
         return outcome
 
-    def check(self, bundle, arguments, grid, block, expected):
+    def check(self, bundle, arguments, grid, block, expected, flags=(), read=()):
         """Launches with arguments as kernels.py takes them, and expects arrays by name."""
         spelt = [spell_argument(value, arguments) for value in arguments.values()]
         wanted = {list(arguments).index(name): values for name, values in expected.items()}
-        return self.launch(bundle, Problem(spelt, grid, block, wanted))
+        positions = map(list(arguments).index, read)
+        return self.launch(bundle, Problem(spelt, grid, block, wanted), flags, positions)
 
     def run(self, body, arguments, grid=1, block=1, flags=(), run_flags=(), **declarations):
         """Runs a kernel's body, as kernels.py takes it, and gives the arrays by name."""

@@ -85,7 +85,7 @@ def spell_argument(value, arguments):
         shape = "".join(f"{size}x" for size in value.shape)
         position = list(arguments).index(value.base)
         return f"%{position}+{value.offset}:{shape}{element_of(arguments[value.base])}"
-    if isinstance(value, np.ndarray):
+    if isinstance(value, np.ndarray | str):
         return value
     return f"{element_of(value)}={value.astype(np.int8) if value.dtype == bool else value}"
 

@@ -124,8 +124,10 @@ def test_ptxas_builds(store, name, tmp_path):
 
 
 def test_every_entry_of_the_allow_list_is_run(tmp_path):
-    from test_collectives import list_sources
+    import test_collectives
+    import test_launch_memory
 
+    others = [*test_collectives.list_sources(), test_launch_memory.SOURCE]
     entries = runpy.run_path(ROOT / "docs" / "generate.py")["read_allow_list"]()
     missing = {}
     for api in APIS["All"]:
@@ -133,7 +135,7 @@ def test_every_entry_of_the_allow_list_is_run(tmp_path):
         sources = [Program(cases).source for cases in families if cases]
         sources += [launch.source for launch in LAUNCHES.values() if api in APIS[launch.apis]]
         used = {type.element for cases in families for case in cases for type in case.results}
-        used = used.union(*(find_uses(source, tmp_path) for source in [*sources, *list_sources()]))
+        used = used.union(*(find_uses(source, tmp_path) for source in [*sources, *others]))
         for entry in (entry for entry in entries if api in APIS[entry.apis]):
             names = [f"{entry.dialect}.{name}".lstrip(".") for name in entry.names]
             pairs = [f"{name} {attribute}" for name in names for attribute in entry.attributes]

@@ -30,7 +30,12 @@ struct Flags {
                             "Code with launch plans (default)"),
                  clEnumValN(OutputKind::SPIRV, "spirv", "A SPIR-V binary"),
                  clEnumValN(OutputKind::PTX, "ptx", "PTX text"),
-                 clEnumValN(OutputKind::LLVM, "llvm", "LLVM IR text"))};
+                 clEnumValN(OutputKind::LLVM, "llvm",
+                            "LLVM IR: bitcode for OUT.bc, else text"))};
+  cl::opt<unsigned> llvmVersion{
+      "llvm-version", cl::cat(category), cl::value_desc("N"),
+      cl::desc(
+          "Write LLVM IR that LLVM N reads, from 15 (default: the input's)")};
   cl::opt<std::string> kernel{"kernel", cl::cat(category),
                               cl::value_desc("NAME"),
                               cl::desc("Compile this kernel alone")};
@@ -41,6 +46,11 @@ struct Flags {
 static CompileOptions getOptions(const Flags &flags) {
   CompileOptions options;
   options.emit = flags.emit;
+  options.preferBitcode = llvm::StringRef(flags.output).ends_with(".bc");
+  if (options.preferBitcode && flags.emit.getNumOccurrences() == 0)
+    options.emit = OutputKind::LLVM;
+  options.llvmVersion = flags.llvmVersion;
+  options.cudaAtomics = flags.shared.cudaAtomics;
   options.optimize = flags.shared.optimize();
   options.reassociate = flags.shared.reassociate;
   options.assumeRelaxed = flags.shared.assumeRelaxed;

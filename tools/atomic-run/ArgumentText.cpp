@@ -112,7 +112,12 @@ Expected<ParsedArgument> run::parseArgument(StringRef text) {
     return makeError(
         "expected a form such as 4xi32=0, 4xi32=1,2,3,4, i32=5 or @file.npy");
   auto [shape, list] = text.split('=');
-  return parseArray(shape, list);
+  if (!shape.trim().equals_insensitive("local"))
+    return parseArray(shape, list);
+  LocalArgument local;
+  if (list.trim().getAsInteger(10, local.bytes))
+    return makeError("expected a number of bytes, as in local=1024");
+  return local;
 }
 
 Expected<std::array<uint64_t, 3>> run::parseExtent(StringRef text) {

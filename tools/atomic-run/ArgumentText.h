@@ -24,7 +24,13 @@ struct ViewArgument {
   Shape sizes;
 };
 
-using ParsedArgument = std::variant<Array, FileArgument, ViewArgument>;
+/// `local=BYTES`
+struct LocalArgument {
+  uint64_t bytes = 0;
+};
+
+using ParsedArgument =
+    std::variant<Array, FileArgument, ViewArgument, LocalArgument>;
 
 llvm::Expected<ParsedArgument> parseArgument(llvm::StringRef text);
 

@@ -159,6 +159,12 @@ Error DeviceArguments::add(const ViewArgument &view) {
   return Error::success();
 }
 
+Error DeviceArguments::add(LocalArgument local) {
+  arguments.push_back(Argument::local(local.bytes));
+  storages.emplace_back().type = {Scalar::I64};
+  return Error::success();
+}
+
 Error DeviceArguments::findChanges() {
   for (Storage &storage : storages)
     if (Error error = storage.differs().moveInto(storage.changed))

@@ -17,6 +17,7 @@ public:
 
   llvm::Error add(Array array);
   llvm::Error add(const ViewArgument &view);
+  llvm::Error add(LocalArgument local);
   llvm::ArrayRef<Argument> get() const { return arguments; }
 
   /// Notes which buffers no longer hold their first contents.

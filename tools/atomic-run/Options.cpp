@@ -23,9 +23,12 @@ Options::Options()
            cl::desc("The number of workgroups")),
       block("block", cl::value_desc("x[,y,z]"), cl::cat(running),
             cl::desc("The threads in each workgroup")),
-      arguments("arg", cl::value_desc("value"), cl::cat(running),
-                cl::desc("The next argument: 3x4xf32=0, 4xi32=1,2,3,4, i32=5, "
-                         "@file.npy, or a view such as %0+1:8xf16")),
+      sharedBytes("shared-bytes", cl::value_desc("n"), cl::cat(running),
+                  cl::desc("The size of the kernel's dynamic shared memory")),
+      arguments(
+          "arg", cl::value_desc("value"), cl::cat(running),
+          cl::desc("The next argument: 3x4xf32=0, 4xi32=1,2,3,4, i32=5, "
+                   "@file.npy, local=1024, or a view such as %0+1:8xf16")),
       prints("print", cl::value_desc("k"), cl::CommaSeparated, cl::cat(running),
              cl::desc("Print argument k after the run, counting from 0")),
       saves("save", cl::value_desc("k=path.npy"), cl::cat(running),

@@ -20,6 +20,7 @@ struct Options {
   llvm::cl::opt<std::string> kernel;
   llvm::cl::opt<std::string> grid;
   llvm::cl::opt<std::string> block;
+  llvm::cl::opt<uint64_t> sharedBytes;
   llvm::cl::list<std::string> arguments;
   llvm::cl::list<std::string> prints;
   llvm::cl::list<std::string> saves;

@@ -31,6 +31,7 @@ static Error readLaunch(const Options &options, LaunchOptions &launch) {
   launch.timed = options.repeat.getNumOccurrences() > 0;
   if (launch.timed && (options.repeat == 0 || options.repeat > maxRepeat))
     return makeError("--repeat must be from 1 to " + Twine(maxRepeat));
+  launch.sharedBytes = options.sharedBytes;
   if (Error error = readExtent(options.grid, launch.grid))
     return error;
   return readExtent(options.block, launch.block);

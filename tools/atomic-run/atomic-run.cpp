@@ -103,8 +103,10 @@ static Error addArguments(const Options &options, Request &request,
     if (array && index < kernel.parameters.size() &&
         StringRef(options.arguments[index]).starts_with("@"))
       adoptRawWords(*array, kernel.parameters[index]);
-    if (Error error = array ? arguments.add(std::move(*array))
-                            : arguments.add(std::get<ViewArgument>(argument)))
+    auto *local = std::get_if<LocalArgument>(&argument);
+    if (Error error = array   ? arguments.add(std::move(*array))
+                      : local ? arguments.add(*local)
+                              : arguments.add(std::get<ViewArgument>(argument)))
       return addContext("argument " + Twine(index), std::move(error));
   }
   return Error::success();

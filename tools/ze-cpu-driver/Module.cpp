@@ -195,8 +195,7 @@ ze_result_t zeKernelSetArgumentValue(ze_kernel_handle_t hKernel,
   if (argSize == 0 || (argument.isPointer && argSize != sizeof(void *)))
     return ZE_RESULT_ERROR_INVALID_KERNEL_ARGUMENT_SIZE;
   // With no value, anything but a pointer is workgroup memory of a given size.
-  if (!pArgValue && !argument.isPointer)
-    return ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
+  argument.isLocal = !pArgValue && !argument.isPointer;
   argument.value.assign(argSize, 0);
   if (pArgValue)
     std::memcpy(argument.value.data(), pArgValue, argSize);
@@ -217,7 +216,8 @@ static cl_int setArguments(const OpenCL &cl, cl_kernel kernel,
         argument.isPointer
             ? cl->clSetKernelArgSVMPointer(
                   kernel, index, *reinterpret_cast<void *const *>(value.data()))
-            : cl->clSetKernelArg(kernel, index, value.size(), value.data());
+            : cl->clSetKernelArg(kernel, index, value.size(),
+                                 argument.isLocal ? nullptr : value.data());
     if (status != CL_SUCCESS)
       return status;
   }

@@ -84,6 +84,8 @@ struct _ze_kernel_handle_t : gpuatomic::cpu::Counted {
     bool isPointer = false;
     /// Empty until it is set.
     std::vector<char> value;
+    /// Only the size of `value` counts.
+    bool isLocal = false;
   };
 
   /// A command that launches the kernel as it is set up now, or nothing if an

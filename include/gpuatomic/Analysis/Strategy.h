@@ -59,6 +59,8 @@ enum class Method : uint8_t {
   DriverLoop,
   Loop,
   MaskedLoop,
+  /// One instruction, which the driver puts under a lock.
+  DriverLock,
   Unsupported,
 };
 
@@ -84,6 +86,8 @@ enum class Expansion : uint8_t {
   MaskedLoop,
   /// An `assign` in the place of a store.
   StoreByExchange,
+  /// An op on the byte that holds an i1.
+  AsByte,
 };
 
 struct Strategy {
@@ -94,7 +98,10 @@ struct Strategy {
     return method == Method::Loop || method == Method::MaskedLoop;
   }
   /// True if contention makes the op go round again, here or in the driver.
-  bool retries() const { return needsLoop() || method == Method::DriverLoop; }
+  bool retries() const {
+    return needsLoop() || method == Method::DriverLoop ||
+           method == Method::DriverLock;
+  }
 
   Method method = Method::Native;
   Expansion expansion = Expansion::None;

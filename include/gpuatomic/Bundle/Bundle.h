@@ -21,6 +21,8 @@ struct Parameter {
     MemRef,
     /// A buffer of any type and shape.
     Pointer,
+    /// Workgroup memory, whose size in bytes is the argument's value.
+    Local,
   };
   /// Stands for a size or a stride that is chosen at launch.
   static constexpr int64_t dynamic = -1;
@@ -41,6 +43,8 @@ struct EntryArgument {
   /// 1, 2, 4 or 8: how many low bytes of the value the entry point takes.
   unsigned bytes = 8;
   Expr value;
+  /// It points to new workgroup memory of `value` bytes.
+  bool isLocal = false;
 };
 
 /// One dispatch of an entry point. A grid with a 0 in it is skipped.
@@ -49,6 +53,8 @@ struct Step {
   std::array<Expr, 3> grid;
   std::array<Expr, 3> block;
   std::vector<EntryArgument> arguments;
+  /// The workgroup memory beside what the code declares and what arguments get.
+  Expr sharedBytes = 0;
 };
 
 /// One way to run a kernel, open when none of its conditions is 0.

@@ -35,6 +35,7 @@ public:
     Units,        ///< (units): multiprocessors, Xe cores or CPU threads.
     ScratchLimit, ///< (scratch_limit): the bytes of scratch to stay within.
     Pass,         ///< (pass): which of the plan's passes is running.
+    SharedBytes,  ///< (shared_bytes): the user's dynamic shared memory.
 
     // Two operands each. Results saturate; dividing by 0 gives 0.
     Add,

@@ -23,6 +23,12 @@ struct CompileOptions {
   /// The only kernel to compile. Empty for all of them.
   std::string kernel;
   bool assumeDisjoint = false;
+  bool cudaAtomics = false;
+  /// The LLVM that must read LLVM output, from 15. With 0 it is the one that
+  /// wrote the input, if that is known, and otherwise the compiler's own.
+  unsigned llvmVersion = 0;
+  /// Write LLVM output as bitcode, if that LLVM reads the compiler's.
+  bool preferBitcode = false;
 };
 
 /// Compiles MLIR or LLVM IR, as text or binary, and returns the bytes of the

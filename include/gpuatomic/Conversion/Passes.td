@@ -20,7 +20,7 @@ def ConvertLLVMToGPUAtomicPass
   let summary = "Raises the atomics and fences of the llvm and ptr dialects";
   let description = [{
     Each keeps its order, its sync scope and `volatile`. One that is not aligned
-    to its size, or has more than 64 bits, is an error.
+    to its size, or has more than 128 bits, is an error.
   }];
   let dependentDialects = expansionDialects;
 }

@@ -17,7 +17,7 @@ def GPUAtomic_Base : Type<CPred<"::gpuatomic::isBaseType($_self)">,
                           "a ranked memref or a pointer">;
 def GPUAtomic_Value : Type<CPred<"::gpuatomic::isAtomicType($_self)">,
     "i8, i16, i32, i64, index, f16, bf16, f32, f64, a vector of up to 16 of "
-    "those, complex<f32>, complex<f64> or a pointer">;
+    "those, i1, i128, complex<f32>, complex<f64> or a pointer">;
 
 defvar GPUAtomic_ScopeClause =
     DefaultValuedAttr<GPUAtomic_ScopeAttr, "::gpuatomic::Scope::Device">;
@@ -74,8 +74,8 @@ def GPUAtomic_ModifyOp : GPUAtomic_AccessOp<"modify", [
     | `assign` | `v` |
 
     A vector is applied to consecutive elements of the last dimension, and is
-    atomic element by element. A `complex<f32>` is atomic as a whole. A
-    `complex<f64>` takes `addf` and `subf` with the result unused, part by part.
+    atomic element by element. A complex number is atomic as a whole, except
+    that a sum of `complex<f64>` with the result unused goes part by part.
 
     `fastmath<reassoc>` lets the operands of a float sum or product be combined
     before they reach memory. `fastmath<nnan>` promises that no operand and no

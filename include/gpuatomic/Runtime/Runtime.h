@@ -38,6 +38,8 @@ struct Argument {
   /// A dense row-major view that starts `byteOffset` bytes into `buffer`.
   static Argument view(const Buffer &buffer, Scalar type,
                        llvm::ArrayRef<int64_t> sizes, uint64_t byteOffset = 0);
+  /// Workgroup memory, for an OpenCL `local` pointer.
+  static Argument local(uint64_t bytes);
 
   bool isBuffer = false;
   Scalar type = Scalar::I64;
@@ -49,6 +51,8 @@ struct Argument {
   /// The addresses that the kernel may touch, with the end left out.
   uint64_t allocationBegin = 0;
   uint64_t allocationEnd = 0;
+  /// `bits` is a number of bytes of workgroup memory.
+  bool isLocal = false;
 };
 
 struct LaunchOptions {
@@ -57,6 +61,8 @@ struct LaunchOptions {
   /// A CUDA stream. With one, an untimed launch returns once it is queued.
   std::optional<void *> stream;
   bool timed = false;
+  /// The size of CUDA's and MLIR's dynamic shared memory.
+  uint64_t sharedBytes = 0;
 };
 
 struct LaunchResult {

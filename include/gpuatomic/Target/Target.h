@@ -44,6 +44,8 @@ enum class Support : uint8_t {
   /// Accepted, but the driver expands it to a compare-exchange loop.
   DriverLoop,
   Native,
+  /// Accepted, but the driver takes one lock for the whole workgroup.
+  DriverLock,
 };
 
 llvm::StringRef getName(Api api);
@@ -60,12 +62,18 @@ struct Instruction {
     Int64,
     /// `add.TYPE[xLANES].MEMORY`: a float add.
     Add,
-    /// `minmax.TYPE.MEMORY`: a float minimum and maximum that ignore NaN.
+    /// `minmax.TYPE[xLANES].MEMORY`: a float minimum and maximum that ignore
+    /// NaN.
     MinMax,
     /// `cas.i16.MEMORY`: a compare-exchange narrower than a word.
     CompareExchange,
     /// `wrap.i32.MEMORY`: an increment and a decrement that wrap at a bound.
     Wrap,
+    /// `int128.MEMORY`: a load, a store, an exchange and a compare-exchange of
+    /// 128 bits.
+    Int128,
+    /// `int16.MEMORY`: all the integer atomics, at 16 bits.
+    Int16,
   };
 
   Operation operation;
@@ -137,6 +145,12 @@ struct Target {
   /// The float types that a Vulkan shader can have rounded to nearest even. The
   /// other APIs always round so.
   std::set<Scalar> roundsToNearest;
+
+  /// The code may use what only chips of this very version have, as `sm_90a`.
+  bool isChipSpecific = false;
+  /// The workgroup memory that a launch can ask for, if that is more than a
+  /// kernel can declare.
+  unsigned launchMemoryBytes = 0;
 
   Support getSupport(const Instruction &instruction) const;
   bool has(const Instruction &instruction) const {

@@ -6,6 +6,7 @@
 #include "Compiler/LLVM/IR/Flatten.h"
 #include "Compiler/LLVM/IR/Origins.h"
 #include "Compiler/LLVM/IR/Workarounds.h"
+#include "Compiler/LLVM/Normalize/Normalize.h"
 #include "Compiler/LLVM/Raise.h"
 #include "Compiler/LLVM/RaisedFunction.h"
 #include "Planner/Planner.h"
@@ -258,8 +259,24 @@ LogicalResult AtomicLowering::run(WordReach &words) {
   return rewrite(words);
 }
 
+static void normalize(LLVMInput &input) {
+  const CompileOptions &options = input.session.options;
+  llvm::Module &module = input.getModule();
+  if (llvm::Instruction *first = relaxCUDAAtomics(module, options.cudaAtomics);
+      first && input.warnsOfCUDAAtomics && !options.assumeRelaxed)
+    emitWarning(input.locate(*first))
+        << "clang writes CUDA's atomicAdd and its kin as seq_cst, so each gets "
+           "a system-wide fence, which can make a kernel 30 times slower; give "
+           "--cuda-atomics for CUDA's own, relaxed meaning";
+  normalizeAtomics(module, input.session.target,
+                   [&](llvm::Instruction &from, llvm::Instruction &to) {
+                     input.inheritPlace(from, to);
+                   });
+}
+
 FailureOr<LoweredAtomics> gpuatomic::lowerAtomics(LLVMInput &input,
                                                   WordReach &words) {
+  normalize(input);
   FailureOr<SiteIndex> index = SiteIndex::build(input);
   if (failed(index))
     return failure();

@@ -8,6 +8,7 @@
 #include "Compiler/LLVM/NarrowFloats.h"
 #include "Compiler/LLVM/SPIRV.h"
 #include "Compiler/LLVM/Signatures.h"
+#include "Compiler/LLVM/Versions/Versions.h"
 #include "Compiler/NVPTX.h"
 #include "Compiler/Output.h"
 #include "Compiler/Recovery.h"
@@ -49,16 +50,44 @@ static FailureOr<std::string> lowerToSPIRV(LLVMInput &input,
   return finishSPIRV(session, std::move(bundle), words, places);
 }
 
+/// Sizes and offsets depend on the layout, and the back ends have one each.
+static void useBackendLayout(llvm::Module &module) {
+  module.setDataLayout(module.getTargetTriple().computeDataLayout());
+}
+
+LogicalResult gpuatomic::rewriteModule(LLVMInput &input) {
+  if (failed(input.checkTriple()) || failed(selectKernels(input)))
+    return failure();
+  llvm::Module &module = input.getModule();
+  std::string ownLayout = module.getDataLayoutStr();
+  if (ownLayout.empty())
+    useBackendLayout(module);
+  WordReach words(module);
+  if (failed(lowerAtomics(input, words)))
+    return failure();
+  words.padObjects();
+  module.setDataLayout(ownLayout);
+  return success();
+}
+
+FailureOr<std::string> gpuatomic::rewriteAndPrint(LLVMInput &input) {
+  unsigned version = findLLVMVersion(input.session.source, input.getModule());
+  if (failed(rewriteModule(input)))
+    return failure();
+  return finishLLVM(input.session, input.getModule(), version);
+}
+
 static FailureOr<std::string> compile(LLVMInput &input) {
   Session &session = input.session;
   OutputKind emit = session.options.emit;
-  if (failed(input.read()) || failed(selectKernels(input)))
+  if (failed(input.read()))
+    return failure();
+  if (emit == OutputKind::LLVM)
+    return rewriteAndPrint(input);
+  if (failed(input.checkTriple()) || failed(selectKernels(input)))
     return failure();
   llvm::Module &module = input.getModule();
-  // Sizes and offsets depend on the layout, and the back ends have one each.
-  std::string ownLayout = module.getDataLayoutStr();
-  if (ownLayout.empty() || emit != OutputKind::LLVM)
-    module.setDataLayout(module.getTargetTriple().computeDataLayout());
+  useBackendLayout(module);
 
   FunctionPlaces places;
   for (llvm::Function &function : module)
@@ -71,13 +100,6 @@ static FailureOr<std::string> compile(LLVMInput &input) {
   if (failed(atomics))
     return failure();
   words.padObjects();
-
-  if (emit == OutputKind::LLVM) {
-    module.setDataLayout(ownLayout);
-    std::string text;
-    llvm::raw_string_ostream(text) << module;
-    return text;
-  }
 
   Bundle bundle;
   bundle.explanations = std::move(atomics->explanations);

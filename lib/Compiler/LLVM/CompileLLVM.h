@@ -13,6 +13,13 @@ bool isLLVMIR(llvm::MemoryBufferRef source);
 
 mlir::FailureOr<std::string> compileLLVM(Session &session);
 
+class LLVMInput;
+
+/// The path for LLVM output, from a module that has been read. It runs no back
+/// end, and so needs nothing to catch LLVM's fatal errors.
+mlir::LogicalResult rewriteModule(LLVMInput &input);
+mlir::FailureOr<std::string> rewriteAndPrint(LLVMInput &input);
+
 } // namespace gpuatomic
 
 #endif // GPUATOMIC_LIB_COMPILER_LLVM_COMPILELLVM_H

@@ -47,11 +47,6 @@ LogicalResult Externals::checkForPTX() const {
       continue;
     if (object.getAddressSpace() != sharedSpace)
       unresolved.push_back(name);
-    else if (input.session.options.emit == OutputKind::Bundle)
-      return input.session.emitError()
-             << "'" << getDisplayName(name)
-             << "' is shared memory that is sized at launch, which a bundle "
-                "cannot ask for; give the array a size";
   }
   return check(unresolved);
 }

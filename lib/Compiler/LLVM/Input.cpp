@@ -3,6 +3,7 @@
 #include "Compiler/LLVM/Input.h"
 
 #include "Compiler/LLVM/CompileLLVM.h"
+#include "Compiler/LLVM/IR/Site.h"
 #include "Support/Error.h"
 #include "Support/Text.h"
 #include "Target/Backend.h"
@@ -14,6 +15,7 @@
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Support/Regex.h"
 
@@ -40,7 +42,18 @@ bool gpuatomic::isLLVMIR(llvm::MemoryBufferRef source) {
 std::string gpuatomic::getDisplayName(StringRef symbol) {
   // clang puts a copy of each OpenCL kernel's body under this prefix.
   symbol.consume_front("__clang_ocl_kern_imp_");
-  return llvm::demangle(symbol);
+  std::string name = llvm::demangle(symbol);
+  StringRef type = name;
+  if (!type.consume_front("typeinfo name for "))
+    return name;
+  // A SYCL kernel is named for a type, such as a class in a lambda in `main`.
+  static const llvm::Regex noise("'lambda[0-9]*'::operator::|'");
+  static const llvm::Regex parentheses(R"(\([^()]*\)( const)?)");
+  name = type.str();
+  for (const llvm::Regex *pattern : {&parentheses, &noise})
+    while (pattern->match(name))
+      name = pattern->sub("", name);
+  return name;
 }
 
 LLVMInput::LLVMInput(Session &session)
@@ -52,6 +65,11 @@ LLVMInput::LLVMInput(Session &session)
         static_cast<LLVMInput *>(self)->forward(*info);
       },
       this);
+}
+
+LLVMInput::LLVMInput(Session &session, llvm::Module &given)
+    : LLVMInput(session) {
+  module = &given;
 }
 
 /// Succeeds for a repeat, which so goes no further.
@@ -96,42 +114,77 @@ static std::string describeUnreadable(llvm::MemoryBufferRef bitcode) {
       .str();
 }
 
-LogicalResult LLVMInput::parse() {
-  const llvm::MemoryBuffer &source = *session.sources.getMemoryBuffer(1);
-  if (isBitcode(source.getBuffer()))
-    return session.report(
-        addContext(describeUnreadable(source),
-                   llvm::parseBitcodeFile(source, context).moveInto(module)));
+/// Changes the names that LLVM's reader would misread or refuse. In bitcode too
+/// a name is plain bytes, and each new one has the length of the old.
+static std::string respellOldNames(StringRef source) {
+  static constexpr std::pair<StringLiteral, StringLiteral> names[] = {
+      {legacyPrefix, hiddenPrefix},
+      {"cc: DW_CC_LLVM_OpenCLKernel", "cc: DW_CC_LLVM_DeviceKernel"}};
+  std::string bytes = source.str();
+  for (auto [old, now] : names)
+    for (size_t at = 0; (at = bytes.find(old, at)) != std::string::npos;)
+      bytes.replace(at, now.size(), now);
+  return bytes;
+}
 
-  module =
-      std::make_unique<llvm::Module>(source.getBufferIdentifier(), context);
+LogicalResult LLVMInput::parse() {
+  StringRef name = session.source.getBufferIdentifier();
+  unsigned id = session.sources.AddNewSourceBuffer(
+      llvm::MemoryBuffer::getMemBufferCopy(
+          respellOldNames(session.source.getBuffer()), name),
+      llvm::SMLoc());
+  const llvm::MemoryBuffer &source = *session.sources.getMemoryBuffer(id);
+  if (!isBitcode(source.getBuffer()))
+    return parseText(source.getBuffer());
+  return session.report(
+      addContext(describeUnreadable(source),
+                 llvm::parseBitcodeFile(source, context).moveInto(parsed)));
+}
+
+LogicalResult LLVMInput::parseText(StringRef text) {
+  StringRef name = session.source.getBufferIdentifier();
+  parsed = std::make_unique<llvm::Module>(name, context);
   llvm::SMDiagnostic error;
+  llvm::AsmParserContext ranges;
   // Upgrading debug information would end the process on an invalid module.
-  if (!llvm::LLParser(source.getBuffer(), session.sources, error, module.get(),
-                      nullptr, context, nullptr, &places)
-           .Run(/*UpgradeDebugInfo=*/false))
+  if (!llvm::LLParser(text, session.sources, error, parsed.get(), nullptr,
+                      context, nullptr, &ranges)
+           .Run(/*UpgradeDebugInfo=*/false)) {
+    auto keep = [&](llvm::Value &part,
+                    std::optional<llvm::FileLocRange> range) {
+      if (range)
+        places[&part] = {range->Start.Line + 1, range->Start.Col + 1};
+    };
+    for (llvm::Function &function : *parsed) {
+      keep(function, ranges.getFunctionLocation(&function));
+      for (llvm::Instruction &instruction : llvm::instructions(function))
+        keep(instruction, ranges.getInstructionLocation(&instruction));
+    }
     return success();
-  return emitError(FileLineColLoc::get(
-                       &session.context, source.getBufferIdentifier(),
-                       std::max(error.getLineNo(), 0), error.getColumnNo() + 1),
+  }
+  return emitError(FileLineColLoc::get(&session.context, name,
+                                       std::max(error.getLineNo(), 0),
+                                       error.getColumnNo() + 1),
                    error.getMessage());
 }
 
 LogicalResult LLVMInput::checkTriple() {
   const Target &target = session.target;
-  const llvm::Triple &triple = module->getTargetTriple();
-  const Backend *backend =
-      findBackend(llvm::Triple::getArchTypeName(triple.getArch()));
   ArrayRef<StringRef> wanted = getBackend(target).architectures;
-  if (!backend)
-    return session.emitError()
-           << (triple.empty() ? "the module has no target triple"
-                              : "the module is for " + quote(triple.str()))
-           << "; it must be for spir64, spirv64 or nvptx64";
   if (wanted.empty())
     return session.emitError()
            << "LLVM IR cannot be compiled for Vulkan, whose shaders lack its "
               "pointers; name a Level Zero or an NVIDIA target";
+  if (module->getTargetTriple().empty())
+    module->setTargetTriple(llvm::Triple(
+        wanted.front() +
+        (target.api == Api::CUDA ? "-nvidia-cuda" : "-unknown-unknown")));
+  const llvm::Triple &triple = module->getTargetTriple();
+  const Backend *backend =
+      findBackend(llvm::Triple::getArchTypeName(triple.getArch()));
+  if (!backend)
+    return session.emitError() << "the module is for " << quote(triple.str())
+                               << "; it must be for spir64, spirv64 or nvptx64";
   if (backend != &getBackend(target))
     return session.emitError()
            << "the module is for " << triple.getArchName() << ", but "
@@ -142,6 +195,7 @@ LogicalResult LLVMInput::checkTriple() {
 LogicalResult LLVMInput::read() {
   if (failed(parse()))
     return failure();
+  module = parsed.get();
   std::string problems;
   llvm::raw_string_ostream stream(problems);
   bool hasBrokenDebugInfo = false;
@@ -150,18 +204,23 @@ LogicalResult LLVMInput::read() {
                                << StringRef(problems).take_front(1000).rtrim();
   if (hasBrokenDebugInfo)
     llvm::UpgradeDebugInfo(*module);
-  return checkTriple();
+  return success();
 }
 
 Location LLVMInput::locate(const llvm::Function &function,
-                           std::optional<llvm::FileLocRange> text) const {
+                           const llvm::Value &part) const {
   MLIRContext *mlir = &session.context;
   Location place = UnknownLoc::get(mlir);
-  if (text)
+  if (auto [line, column] = places.lookup(&part); line != 0)
     place = FileLineColLoc::get(mlir, session.source.getBufferIdentifier(),
-                                text->Start.Line + 1, text->Start.Col + 1);
+                                line, column);
   return NameLoc::get(StringAttr::get(mlir, getDisplayName(function.getName())),
                       place);
+}
+
+void LLVMInput::inheritPlace(const llvm::Instruction &from,
+                             const llvm::Instruction &to) {
+  places.insert({&to, places.lookup(&from)});
 }
 
 /// Puts `loc`'s function at a place in the user's source.
@@ -173,15 +232,14 @@ static Location moveTo(Location loc, StringRef file, unsigned line,
 }
 
 Location LLVMInput::locate(const llvm::Function &function) const {
-  Location loc = locate(function, places.getFunctionLocation(&function));
+  Location loc = locate(function, function);
   const llvm::DISubprogram *source = function.getSubprogram();
   return source ? moveTo(loc, source->getFilename(), source->getLine(), 1)
                 : loc;
 }
 
 Location LLVMInput::locate(const llvm::Instruction &instruction) const {
-  Location loc = locate(*instruction.getFunction(),
-                        places.getInstructionLocation(&instruction));
+  Location loc = locate(*instruction.getFunction(), instruction);
   SmallVector<const llvm::DILocation *> frames;
   for (const llvm::DILocation *frame = instruction.getDebugLoc(); frame;
        frame = frame->getInlinedAt())

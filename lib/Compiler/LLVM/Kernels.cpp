@@ -18,19 +18,34 @@ SmallVector<Function *> gpuatomic::getKernels(Module &module) {
 
 SmallVector<std::string> gpuatomic::getLaunchNames(ArrayRef<Function *> kernels,
                                                    StringRef wanted) {
-  auto shorten = [](Function *kernel) {
-    std::string name = getDisplayName(kernel->getName());
-    return StringRef(name).split('(').first.str();
+  // From the shortest to the mangled name.
+  auto listNames = [](Function *kernel) {
+    StringRef symbol = kernel->getName();
+    std::string name = StringRef(getDisplayName(symbol)).split('(').first.str();
+    SmallVector<std::string, 3> names;
+    if (symbol.starts_with("_ZTS")) {
+      llvm::erase(name, ' ');
+      size_t scope = StringRef(name).split('<').first.rfind("::");
+      if (scope != StringRef::npos &&
+          !StringRef(name).substr(scope).starts_with("::lambda"))
+        names.push_back(name.substr(scope + 2));
+    }
+    if (!name.empty() && !StringRef(name).contains(' ') && name != symbol)
+      names.push_back(name);
+    names.push_back(symbol.str());
+    return names;
   };
   StringMap<unsigned> counts;
   for (Function *kernel : kernels)
-    ++counts[shorten(kernel)];
+    for (const std::string &name : listNames(kernel))
+      ++counts[name];
   return map_to_vector(kernels, [&](Function *kernel) {
-    std::string name = shorten(kernel);
-    bool isPlain = !name.empty() && !StringRef(name).contains(' ');
-    return isPlain && counts[name] == 1 && kernel->getName() != wanted
-               ? name
-               : kernel->getName().str();
+    SmallVector<std::string, 3> names = listNames(kernel);
+    std::string symbol = names.back();
+    erase_if(names, [&](const std::string &it) {
+      return counts[it] > 1 && it != symbol;
+    });
+    return is_contained(names, wanted) ? wanted.str() : names.front();
   });
 }
 

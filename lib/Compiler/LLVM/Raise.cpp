@@ -4,6 +4,7 @@
 
 #include "Compiler/LLVM/IR/Origins.h"
 #include "Transforms/Combine.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "llvm/IR/Constants.h"
 
 using namespace mlir;
@@ -52,9 +53,23 @@ static Value combineBits(Emitter &emit, const Site &site, Value current,
   return all;
 }
 
+static Value buildElementwise(Emitter &emit, const Site &site, Cell cell,
+                              Value bits) {
+  auto type =
+      VectorType::get(cast<llvm::FixedVectorType>(site.type)->getNumElements(),
+                      convertScalar(emit.builder, site.type->getScalarType(),
+                                    site.type->getScalarSizeInBits()));
+  cell.aligned = true;
+  Value old = emit.create<ModifyOp>(
+      site.kind, emit.create<LLVM::BitcastOp>(type, bits), cell);
+  if (site.instruction->use_empty())
+    return old;
+  return emit.create<LLVM::BitcastOp>(bits.getType(), old);
+}
+
 /// Gives the old value, for an access that reads.
 static Value buildAccess(Emitter &emit, const Site &site, const Cell &cell,
-                         Type type, ValueRange bits) {
+                         Type type, ValueRange bits, Stubs &stubs) {
   auto get = [&](unsigned i) { return emit.fromBits(bits[i], type); };
   if (site.access == Access::Load)
     return emit.create<LoadOp>(type, cell);
@@ -69,6 +84,15 @@ static Value buildAccess(Emitter &emit, const Site &site, const Cell &cell,
     exchange.setFailure(site.failure);
     return exchange.getOld();
   }
+  if (site.step)
+    return emit.create<UpdateOp>(type, cell, [&](Value current) {
+      SmallVector<Value> arguments = {current};
+      llvm::append_range(arguments, bits);
+      return emit.create<func::CallOp>(stubs.import(*site.step), arguments)
+          .getResult(0);
+    });
+  if (site.isElementwise)
+    return buildElementwise(emit, site, cell, bits[0]);
   // LLVM's vector is atomic as a whole, and the dialect's element by element.
   if (site.type->isVectorTy() && site.kind != Kind::Assign)
     return emit.create<UpdateOp>(type, cell, [&](Value current) {
@@ -76,12 +100,15 @@ static Value buildAccess(Emitter &emit, const Site &site, const Cell &cell,
     });
   // A subgroup can count its lanes in place of adding a constant up.
   auto *constant = dyn_cast<llvm::ConstantInt>(site.operand);
-  return emit.create<ModifyOp>(
+  auto modify = emit.create<ModifyOp>(
       site.kind,
       constant && type.isInteger()
-          ? emit.constant(type, constant->getSExtValue())
+          ? emit.constant(IntegerAttr::get(type, constant->getValue()))
           : get(0),
       cell);
+  if (site.keepsSubnormals && keepsSubnormals(type, stubs.session.target))
+    modify.setSubnormals(Subnormals::Preserve);
+  return modify;
 }
 
 Operation *gpuatomic::getAtomic(func::FuncOp stub) {
@@ -108,14 +135,17 @@ func::FuncOp gpuatomic::raise(Stubs &stubs, Location loc, const Site &site) {
   Type bits = emit.getInt(width);
   SmallVector<Type, 3> inputs = {stubs.getPointerType(site.pointer)};
   inputs.append((site.expected ? 1 : 0) + (site.operand ? 1 : 0), bits);
+  for (llvm::Value *capture : site.getCaptures())
+    inputs.push_back(emit.getInt(capture->getType()->getIntegerBitWidth()));
   bool returns =
       !site.instruction->use_empty() || site.result == Site::Result::Succeeded;
   func::FuncOp stub = stubs.create(builder, loc, inputs,
                                    returns ? TypeRange(bits) : TypeRange());
 
   ValueRange values = stub.getArguments().drop_front();
-  Value old = buildAccess(emit, site, getCell(site, stub.getArgument(0)),
-                          convertScalar(builder, site.type, width), values);
+  Value old =
+      buildAccess(emit, site, getCell(site, stub.getArgument(0)),
+                  convertScalar(builder, site.type, width), values, stubs);
   if (!returns) {
     emit.create<func::ReturnOp>();
     return stub;

@@ -15,7 +15,8 @@
 namespace gpuatomic {
 
 /// Builds the stub of `site`. It takes the pointer, then whichever there is of
-/// the expected value and the operand, and returns a value if one is used.
+/// the expected value, the operand and the captures, and returns a value if one
+/// is used.
 mlir::func::FuncOp raise(Stubs &stubs, mlir::Location loc, const Site &site);
 
 /// The stub's atomic op or fence.

@@ -3,6 +3,7 @@
 #include "Compiler/LLVM/Signatures.h"
 
 #include "Bundle/Shorthand.h"
+#include "Compiler/LLVM/IR/BuiltIns.h"
 #include "Compiler/LLVM/IR/Origins.h"
 #include "Compiler/LLVM/IR/Parameters.h"
 #include "Compiler/LLVM/Kernels.h"
@@ -49,6 +50,10 @@ static Expected<Parameter> describe(const ArgumentField &field,
   const Module &module = *argument.getParent()->getParent();
   Value *pointer = PoisonValue::get(field.type);
   std::optional<Space> space = getDeclaredSpace(pointer, module);
+  if (space == Space::Workgroup && !isAggregate(argument)) {
+    parameter.kind = Parameter::Kind::Local;
+    return parameter;
+  }
   if (space == Space::Workgroup || space == Space::Private)
     return refuse("a buffer from the host is in global memory; declare other "
                   "memory in the kernel");
@@ -59,6 +64,55 @@ static Expected<Parameter> describe(const ArgumentField &field,
   return parameter;
 }
 
+/// Tells whether a `local` pointer is passed as an offset into the array of
+/// dynamic shared memory.
+static bool isPassedAsOffset(const Argument &argument) {
+  const Module &module = *argument.getParent()->getParent();
+  return getBackend(module).dynamicMemory == DynamicMemory::Array &&
+         argument.getType()->isPointerTy() &&
+         getDeclaredSpace(&argument, module) == Space::Workgroup;
+}
+
+static bool needsWrapper(Function &kernel) {
+  return any_of(kernel.args(), [](const Argument &argument) {
+    return isAggregate(argument) || isPassedAsOffset(argument);
+  });
+}
+
+static bool isDynamicArray(const GlobalVariable &variable) {
+  return variable.isDeclaration() &&
+         getDeclaredSpace(&variable, *variable.getParent()) == Space::Workgroup;
+}
+
+static Constant *getDynamicArray(Module &module) {
+  constexpr StringLiteral name = "gpuatomic_dynamic_shared_memory";
+  Type *type = ArrayType::get(Type::getInt8Ty(module.getContext()), 0);
+  return module.getOrInsertGlobal(name, type, [&] {
+    auto *array = new GlobalVariable(
+        module, type, /*isConstant=*/false, GlobalValue::ExternalLinkage,
+        nullptr, name, nullptr, GlobalValue::NotThreadLocal,
+        getBackend(module).addressSpaces.workgroup);
+    array->setAlignment(Align(16));
+    return array;
+  });
+}
+
+/// Gives each `local` pointer its part of the dynamic shared memory, after what
+/// the user asks for.
+static void layOutDynamicMemory(Module &module, Step &step) {
+  using namespace launch;
+  if (getBackend(module).dynamicMemory != DynamicMemory::Array)
+    return;
+  if (any_of(module.globals(), isDynamicArray))
+    step.sharedBytes = Expr::get(Expr::Op::SharedBytes);
+  for (EntryArgument &argument : step.arguments) {
+    if (!std::exchange(argument.isLocal, false))
+      continue;
+    Expr offset = ceilDiv(step.sharedBytes, 16) * 16;
+    step.sharedBytes = offset + std::exchange(argument.value, offset);
+  }
+}
+
 /// Makes `kernel` an ordinary function, behind an entry point of its name that
 /// takes `fields` and puts the arguments together again.
 static void wrap(Function &kernel, ArrayRef<ArgumentField> fields) {
@@ -66,6 +120,8 @@ static void wrap(Function &kernel, ArrayRef<ArgumentField> fields) {
   IRBuilder<> builder(kernel.getContext());
   // A buffer arrives as a global pointer, whatever the struct holds.
   auto types = map_to_vector(fields, [&](const ArgumentField &field) -> Type * {
+    if (isPassedAsOffset(*field.argument))
+      return builder.getInt64Ty();
     return field.type->isPointerTy() && isAggregate(*field.argument)
                ? builder.getPtrTy(1)
                : field.type;
@@ -97,7 +153,9 @@ static void wrap(Function &kernel, ArrayRef<ArgumentField> fields) {
     for (auto [field, passed] : zip(fields, entry->args())) {
       if (field.argument != &argument)
         continue;
-      if (!isAggregate(argument))
+      if (isPassedAsOffset(argument))
+        value = builder.CreatePtrAdd(getDynamicArray(module), &passed);
+      else if (!isAggregate(argument))
         value = &passed;
       else
         builder.CreateAlignedStore(
@@ -108,7 +166,7 @@ static void wrap(Function &kernel, ArrayRef<ArgumentField> fields) {
                                        field.offset),
             commonAlignment(cast<AllocaInst>(value)->getAlign(), field.offset));
     }
-    if (argument.getType()->isAggregateType())
+    if (isAggregate(argument) && !argument.hasByValAttr())
       value = builder.CreateLoad(type, value);
     arguments.push_back(value);
   }
@@ -147,7 +205,7 @@ static Variant describe(const VariantEntry &variant, Step step) {
     step.grid = {*plan.workgroups, 1, 1};
     step.block = {plan.grid.workgroupSize, 1, 1};
   }
-  if (any_of(entry.args(), isAggregate))
+  if (needsWrapper(entry))
     wrap(entry, getFields(entry));
   return {plan.conditions, std::move(step)};
 }
@@ -175,12 +233,13 @@ static Expected<Kernel> describe(Function &function, const WordReach &words,
     append_range(step.arguments, getEntryArguments(*parameter, position));
     kernel.parameters.push_back(std::move(*parameter));
   }
+  layOutDynamicMemory(*function.getParent(), step);
   for (const VariantEntry &variant : variants)
     if (variant.kernel == &function)
       kernel.variants.push_back(describe(variant, step));
   kernel.variants.push_back({{}, std::move(step)});
   requireBlockSize(function, kernel);
-  if (any_of(function.args(), isAggregate))
+  if (needsWrapper(function))
     wrap(function, fields);
   return kernel;
 }

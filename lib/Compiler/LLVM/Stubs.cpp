@@ -55,6 +55,23 @@ func::FuncOp Stubs::clone(func::FuncOp stub) {
   return copy;
 }
 
+func::FuncOp Stubs::import(llvm::Function &function) {
+  func::FuncOp &standIn = imports[&function];
+  if (standIn)
+    return standIn;
+  OpBuilder builder(&session.context);
+  auto convert = [&](llvm::Type *type) -> Type {
+    return builder.getIntegerType(type->getIntegerBitWidth());
+  };
+  standIn =
+      create(builder, builder.getUnknownLoc(),
+             llvm::map_to_vector(function.getFunctionType()->params(), convert),
+             convert(function.getReturnType()));
+  func::ReturnOp::create(builder, standIn.getLoc(), standIn.getArgument(0));
+  importedByName[standIn.getName()] = &function;
+  return standIn;
+}
+
 Type Stubs::getPointerType(const llvm::Value *pointer) {
   return LLVM::LLVMPointerType::get(
       &session.context, getAddressSpace(*getDeclaredSpace(pointer, host)));
@@ -77,6 +94,8 @@ llvm::Function *Stubs::declare(func::FuncOp stub) {
 }
 
 void Stubs::inlineAll(Splicer &splicer) {
+  for (const auto &[name, function] : importedByName)
+    host.getFunction(name)->replaceAllUsesWith(function);
   // A driver is inlined already, and its copy still calls placeholders.
   for (const std::string &name : names)
     if (llvm::Function *stub = host.getFunction(name);
@@ -86,6 +105,8 @@ void Stubs::inlineAll(Splicer &splicer) {
   for (const std::string &name : llvm::reverse(names))
     if (llvm::Function *stub = host.getFunction(name))
       splicer.inlineStub(*stub);
+  for (llvm::Function *function : imports.keys())
+    splicer.inlineStub(*function);
   splicer.removeIdleGlue();
 }
 

@@ -28,6 +28,10 @@ public:
   /// Its declaration in the host, which can be called before it has a body.
   llvm::Function *declare(mlir::func::FuncOp stub);
 
+  /// What a stub calls in the place of a host's function of integers, which is
+  /// inlined with the stubs.
+  mlir::func::FuncOp import(llvm::Function &function);
+
   /// The dialect's type for a pointer of the host.
   mlir::Type getPointerType(const llvm::Value *pointer);
 
@@ -46,6 +50,8 @@ private:
   mlir::OwningOpRef<mlir::ModuleOp> module;
   mlir::gpu::GPUModuleOp functions;
   std::vector<std::string> names;
+  llvm::MapVector<llvm::Function *, mlir::func::FuncOp> imports;
+  llvm::StringMap<llvm::Function *> importedByName;
   unsigned nextNumber = 0;
 };
 

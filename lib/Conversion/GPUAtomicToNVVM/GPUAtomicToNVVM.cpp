@@ -43,6 +43,15 @@ static StringRef spell(Space space) {
   return space == Space::Global ? ".global" : ".shared";
 }
 
+/// A vector goes in registers of 32 bits, with 16-bit floats in pairs. But a
+/// minimum or a maximum has no form with one register.
+static unsigned getRegisterBits(Kind kind, Type type) {
+  unsigned bits = getStorageBits(type);
+  if (!isa<VectorType>(type))
+    return std::clamp(bits, 16U, 64U);
+  return bits == 32 && kind != Kind::AddF ? 16 : 32;
+}
+
 /// The operation and the type, such as `.min.s32`.
 static std::string spell(Kind kind, Type type, unsigned bits) {
   auto sized = [&](StringRef stem) { return (stem + Twine(bits)).str(); };
@@ -72,15 +81,17 @@ static std::string spell(Kind kind, Type type, unsigned bits) {
   default:
     break;
   }
-  // A vector goes in registers of 32 bits, with 16-bit floats in pairs.
   Type element = getElementTypeOrSelf(type);
   bool isNarrow = element.getIntOrFloatBitWidth() == 16;
-  std::string text;
+  std::string text = kind == Kind::AddF      ? ".add"
+                     : kind == Kind::MinNumF ? ".min"
+                                             : ".max";
   llvm::raw_string_ostream stream(text);
-  stream << (isNarrow ? ".add.noftz" : ".add");
-  if (type != element && bits > 32)
-    stream << ".v" << bits / 32;
-  stream << '.' << element << (isNarrow && type != element ? "x2" : "");
+  stream << (isNarrow ? ".noftz" : "");
+  unsigned registerBits = getRegisterBits(kind, type);
+  if (bits > registerBits)
+    stream << ".v" << bits / registerBits;
+  stream << '.' << element << (isNarrow && registerBits == 32 ? "x2" : "");
   return text;
 }
 
@@ -126,16 +137,13 @@ namespace {
 /// How a value of some type sits in PTX registers.
 class Registers {
 public:
-  Registers(ImplicitLocOpBuilder &builder, Type valueType)
-      : builder(builder), valueType(valueType), type(valueType) {
-    unsigned bits = getStorageBits(valueType);
-    Type element = getElementTypeOrSelf(valueType);
-    if (element != valueType) {
-      count = bits / 32;
-      type = element.isF32() ? element : builder.getI32Type();
-    } else if (bits <= 16) {
-      type = builder.getI16Type();
-    }
+  Registers(ImplicitLocOpBuilder &builder, Kind kind, Type valueType)
+      : builder(builder), valueType(valueType),
+        type(getElementTypeOrSelf(valueType)) {
+    unsigned width = getRegisterBits(kind, valueType);
+    count = llvm::divideCeil(getStorageBits(valueType), width);
+    if (width == 16 || getStorageBits(type) != width)
+      type = builder.getIntegerType(width);
   }
 
   SmallVector<Type> getTypes() const { return SmallVector<Type>(count, type); }
@@ -286,6 +294,27 @@ static SmallVector<Value> convertVolatileMove(ImplicitLocOpBuilder &builder,
                                       /*isVolatile=*/true));
 }
 
+/// A value of 128 bits comes and goes as a pair of registers, which every
+/// version of LLVM can pass.
+static std::string spellInstruction(StringRef opcode, StringRef result,
+                                    StringRef address,
+                                    ArrayRef<std::string> values, bool isWide) {
+  std::string before, text = opcode.str() + " ";
+  if (!result.empty())
+    text += (isWide ? "wide0" : result.str()) + ", ";
+  text += address;
+  for (auto [i, value] : llvm::enumerate(values)) {
+    std::string wide = "wide" + std::to_string(i + 1);
+    before += llvm::join_items("", "mov.b128 ", wide, ", ", value, "; ");
+    text += ", " + (isWide ? wide : value);
+  }
+  if (!isWide)
+    return text + ";";
+  if (!result.empty())
+    text += "; mov.b128 " + result.str() + ", wide0";
+  return "{ .reg .b128 wide<3>; " + before + text + "; }";
+}
+
 static SmallVector<Value>
 convertAccess(ImplicitLocOpBuilder &builder, const LLVMTypeConverter &converter,
               AccessOp op, ArrayRef<Value> operands, const Request &request,
@@ -298,11 +327,12 @@ convertAccess(ImplicitLocOpBuilder &builder, const LLVMTypeConverter &converter,
   SmallVector<Value> inputs = {
       applyView(builder, castToSpace(builder, pointer, space), op.getView())};
   if (op.getIsVolatile() && isa<LoadOp, StoreOp>(*op) &&
-      request.order == Order::Relaxed)
+      request.order == Order::Relaxed && !request.type.isInteger(128))
     return convertVolatileMove(builder, inputs.front(),
                                converter.convertType(request.type),
                                operands.take_front(base));
-  Registers registers(builder, converter.convertType(request.type));
+  Registers registers(builder, request.kind,
+                      converter.convertType(request.type));
   for (Value value : operands.take_front(base))
     registers.append(value, inputs);
 
@@ -322,14 +352,17 @@ convertAccess(ImplicitLocOpBuilder &builder, const LLVMTypeConverter &converter,
   else
     text +=
         (isa<CompareExchangeOp>(*op) ? ".cas.b" : ".b") + std::to_string(bits);
-  text += hasResult ? " " + registers.spell(0) + ", " : " ";
-  text += "[$" + std::to_string(results.size()) + "]";
+  std::string address = "[$" + std::to_string(results.size()) + "]";
+  SmallVector<std::string> values;
   for (unsigned i = 0; i < base; ++i)
-    text += ", " + registers.spell(results.size() + 1 + i);
+    values.push_back(
+        registers.spell(results.size() + 1 + i * registers.getTypes().size()));
+  text = spellInstruction(text, hasResult ? registers.spell(0) : "", address,
+                          values, request.type.isInteger(128));
 
   if (request.order == Order::SeqCst)
     emitFence(builder, request.scope, request.order, target);
-  Value result = emitPTX(builder, text + ";", results, inputs);
+  Value result = emitPTX(builder, text, results, inputs);
   if (!hasResult)
     return {};
   Value old = registers.read(result);

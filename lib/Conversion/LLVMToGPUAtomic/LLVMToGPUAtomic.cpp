@@ -32,10 +32,10 @@ static FailureOr<Scope> readScope(OpT op) {
 template <typename OpT, typename Ordering>
 static FailureOr<Cell> readCell(OpT op, Value pointer, Type type,
                                 Ordering ordering) {
-  if (!isAtomicType(type) || getStorageBits(type) > 64)
+  if (!isAtomicType(type) || getStorageBits(type) > 128)
     return emitError(op.getLoc())
            << "an atomic cannot be on " << type
-           << "; those of a GPU have 8, 16, 32 or 64 bits";
+           << "; those of a GPU have 8, 16, 32, 64 or 128 bits";
   if (!getDeclaredSpace(pointer.getType()))
     return emitError(op.getLoc())
            << "an atomic needs global, workgroup, private or generic memory, "

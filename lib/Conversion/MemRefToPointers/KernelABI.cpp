@@ -68,6 +68,9 @@ FailureOr<Parameter> gpuatomic::describeParameter(BlockArgument argument) {
 
 SmallVector<EntryArgument>
 gpuatomic::getEntryArguments(const Parameter &parameter, unsigned position) {
+  if (parameter.kind == Parameter::Kind::Local)
+    return {
+        {false, 8, Expr::get(Expr::Op::Value, {position}), /*isLocal=*/true}};
   if (parameter.kind == Parameter::Kind::Scalar)
     return {{false, getByteSize(parameter.type),
              Expr::get(Expr::Op::Value, {position})}};

@@ -4,6 +4,7 @@
 
 #include "Conversion/MemRefToPointers/Descriptor.h"
 #include "Conversion/MemRefToPointers/KernelABI.h"
+#include "Transforms/Ordinary/DynamicMemory.h"
 #include "Transforms/PassDetail.h"
 #include "gpuatomic/Analysis/Spaces.h"
 
@@ -81,6 +82,7 @@ private:
   LogicalResult lowerGlobal(memref::GlobalOp global);
   LogicalResult lowerArray(Value array, Space space, uint64_t alignment);
   LogicalResult lowerArguments(gpu::GPUFuncOp kernel);
+  void lowerDynamicMemory(gpu::GPUFuncOp kernel);
 
   gpu::GPUModuleOp module;
   SymbolTable symbols;
@@ -201,6 +203,33 @@ LogicalResult StorageLowering::lowerArguments(gpu::GPUFuncOp kernel) {
   return success();
 }
 
+void StorageLowering::lowerDynamicMemory(gpu::GPUFuncOp kernel) {
+  auto type = LLVM::LLVMPointerType::get(kernel.getContext(),
+                                         getAddressSpace(Space::Workgroup));
+  Value first;
+  if (kernel->removeAttr(sharedArgumentAttrName)) {
+    first = kernel.front().addArgument(type, kernel.getLoc());
+    kernel.setFunctionType(
+        builder.getFunctionType(kernel.front().getArgumentTypes(), {}));
+  }
+  kernel->removeAttr(sharedLimitAttrName);
+  for (auto op : collect<gpu::DynamicSharedMemoryOp>(kernel)) {
+    builder.setInsertionPointToStart(&kernel.front());
+    Emitter emit(builder, op.getLoc());
+    if (!first) {
+      LLVM::GlobalOp array =
+          createGlobal(op.getLoc(), "dynamic_shared_memory", Space::Workgroup,
+                       /*words=*/0, getAlignment(nullptr));
+      array.setLinkage(LLVM::Linkage::External);
+      first = emit.create<LLVM::AddressOfOp>(array);
+    }
+    // As upstream has it, the memref does not know its size.
+    builder.setInsertionPoint(op);
+    replaceMemRef(emit, op, first, emit.index(0));
+    op.erase();
+  }
+}
+
 static Attribute getAskedAlignment(gpu::GPUFuncOp kernel, BlockArgument array) {
   StringRef name = LLVM::LLVMDialect::getAlignAttrName();
   unsigned position = array.getArgNumber();
@@ -244,6 +273,7 @@ LogicalResult StorageLowering::run() {
         return failure();
     if (failed(lowerArguments(kernel)))
       return failure();
+    lowerDynamicMemory(kernel);
   }
   return success();
 }

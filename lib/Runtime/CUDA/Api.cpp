@@ -52,6 +52,7 @@ static Error bindAll(const SharedLibrary &library, Functions &api) {
   bind("cuModuleUnload", api.cuModuleUnload);
   bind("cuModuleGetFunction", api.cuModuleGetFunction);
   bind("cuFuncGetAttribute", api.cuFuncGetAttribute);
+  bind("cuFuncSetAttribute", api.cuFuncSetAttribute);
   bind("cuLaunchKernel", api.cuLaunchKernel);
   bind("cuStreamIsCapturing", api.cuStreamIsCapturing);
   bind("cuStreamSynchronize", api.cuStreamSynchronize);

@@ -32,8 +32,13 @@ enum class DeviceAttribute : int {
   ComputeCapabilityMajor = 75,
   ComputeCapabilityMinor = 76,
   ManagedMemory = 83,
+  OptInSharedBytes = 97,
 };
-enum class FunctionAttribute : int { MaxThreadsPerBlock = 0 };
+enum class FunctionAttribute : int {
+  MaxThreadsPerBlock = 0,
+  StaticSharedBytes = 1,
+  MaxDynamicSharedBytes = 8
+};
 enum class JitOption : int { ErrorLogBuffer = 5, ErrorLogBufferBytes = 6 };
 enum class EventFlags : unsigned { Default = 0, DisableTiming = 2 };
 enum class CaptureStatus : int { None = 0 };
@@ -68,6 +73,7 @@ struct Functions {
   Result (*cuModuleUnload)(ModuleHandle);
   Result (*cuModuleGetFunction)(FunctionHandle *, ModuleHandle, const char *);
   Result (*cuFuncGetAttribute)(int *, FunctionAttribute, FunctionHandle);
+  Result (*cuFuncSetAttribute)(FunctionHandle, FunctionAttribute, int);
   Result (*cuLaunchKernel)(FunctionHandle, unsigned gridX, unsigned gridY,
                            unsigned gridZ, unsigned blockX, unsigned blockY,
                            unsigned blockZ, unsigned sharedBytes, StreamHandle,

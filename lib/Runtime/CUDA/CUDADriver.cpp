@@ -16,6 +16,7 @@ struct Properties {
   DeviceHandle handle = 0;
   std::string name;
   unsigned sm = 0;
+  unsigned launchMemoryBytes = 0;
   DeviceLimits limits;
   bool hasManagedMemory = false;
   bool mapsHostMemory = false;
@@ -26,7 +27,9 @@ public:
   CUDADriver(std::shared_ptr<Context> shared, Properties reported)
       : context(std::move(shared)), api(context->api),
         properties(std::move(reported)), target(getCUDATarget(properties.sm)),
-        timer(context) {}
+        timer(context) {
+    target.launchMemoryBytes = properties.launchMemoryBytes;
+  }
   ~CUDADriver() override;
 
   const Target &getTarget() const override { return target; }
@@ -71,14 +74,15 @@ Expected<std::unique_ptr<Buffer>> CUDADriver::allocate(uint64_t bytes,
 }
 
 Expected<std::unique_ptr<Module>> CUDADriver::build(const Bundle &bundle) {
-  SmallVector<StringRef> names;
+  SmallVector<const Step *> steps;
   for (const Kernel &kernel : bundle.kernels) {
     for (const Variant &variant : kernel.variants)
-      names.push_back(variant.step.entry);
-    for (const Step &step : kernel.after)
-      names.push_back(step.entry);
+      steps.push_back(&variant.step);
+    append_range(steps, make_pointer_range(kernel.after));
   }
-  return PTXModule::build(context, bundle.code, names);
+  return PTXModule::build(
+      context, bundle.code, steps,
+      std::max(target.workgroupMemoryBytes, target.launchMemoryBytes));
 }
 
 static const PTXModule::Entry &getEntry(const Dispatch &dispatch) {
@@ -99,6 +103,12 @@ static Error checkBlockSizes(ArrayRef<Command> commands) {
                        " is past the limit of " + Twine(most) +
                        " that the device sets for " +
                        quote(dispatch->step->entry));
+    uint64_t room = getEntry(*dispatch).maxSharedBytes;
+    if (dispatch->sharedBytes > room)
+      return makeError(
+          "the launch asks for " + formatBytes(dispatch->sharedBytes) +
+          " of workgroup memory, but " + quote(dispatch->step->entry) +
+          " leaves " + formatBytes(room));
   }
   return Error::success();
 }
@@ -115,11 +125,11 @@ Error CUDADriver::enqueue(const Dispatch &dispatch, StreamHandle stream) {
   for (const uint64_t &argument : dispatch.arguments)
     arguments.push_back(const_cast<uint64_t *>(&argument));
   const auto &grid = dispatch.grid, &block = dispatch.block;
-  return api.check(
-      api.cuLaunchKernel(getEntry(dispatch).function, grid[0], grid[1], grid[2],
-                         block[0], block[1], block[2],
-                         /*sharedBytes=*/0, stream, arguments.data(), nullptr),
-      Twine("launch '") + dispatch.step->entry + "'");
+  return api.check(api.cuLaunchKernel(getEntry(dispatch).function, grid[0],
+                                      grid[1], grid[2], block[0], block[1],
+                                      block[2], dispatch.sharedBytes, stream,
+                                      arguments.data(), nullptr),
+                   Twine("launch '") + dispatch.step->entry + "'");
 }
 
 /// Without the caller's own, the legacy default stream.
@@ -210,6 +220,7 @@ static Expected<Properties> queryProperties(const Functions &api, int ordinal) {
                   get(DeviceAttribute::ComputeCapabilityMinor);
   properties.hasManagedMemory = get(DeviceAttribute::ManagedMemory);
   properties.mapsHostMemory = get(DeviceAttribute::CanMapHostMemory);
+  properties.launchMemoryBytes = get(DeviceAttribute::OptInSharedBytes);
   DeviceLimits &limits = properties.limits;
   limits.units = get(DeviceAttribute::Multiprocessors);
   for (int d = 0; d < 3; ++d) {

@@ -33,7 +33,8 @@ Error PTXModule::compile(const std::string &code) {
   return Error::success();
 }
 
-Error PTXModule::lookUp(StringRef name) {
+Error PTXModule::lookUp(const Step &step, unsigned workgroupBytes) {
+  StringRef name = step.entry;
   const Functions &api = context->api;
   Entry &entry = entries[name];
   Result result =
@@ -42,18 +43,28 @@ Error PTXModule::lookUp(StringRef name) {
     result = api.cuFuncGetAttribute(&entry.maxThreads,
                                     FunctionAttribute::MaxThreadsPerBlock,
                                     entry.function);
+  if (result == 0 && step.sharedBytes.str() != "0") {
+    int declared = 0;
+    result = api.cuFuncGetAttribute(
+        &declared, FunctionAttribute::StaticSharedBytes, entry.function);
+    entry.maxSharedBytes = workgroupBytes - declared;
+    if (result == 0)
+      result = api.cuFuncSetAttribute(entry.function,
+                                      FunctionAttribute::MaxDynamicSharedBytes,
+                                      entry.maxSharedBytes);
+  }
   return api.check(result, "load the entry point " + quote(name));
 }
 
 Expected<std::unique_ptr<PTXModule>>
 PTXModule::build(std::shared_ptr<Context> context, const std::string &code,
-                 ArrayRef<StringRef> names) {
+                 ArrayRef<const Step *> steps, unsigned workgroupBytes) {
   auto module = std::make_unique<PTXModule>(context);
   auto load = [&]() -> Error {
     if (Error error = module->compile(code))
       return error;
-    for (StringRef name : names)
-      if (Error error = module->lookUp(name))
+    for (const Step *step : steps)
+      if (Error error = module->lookUp(*step, workgroupBytes))
         return error;
     return Error::success();
   };

@@ -15,24 +15,26 @@ public:
     FunctionHandle function = nullptr;
     /// Below the device's limit if the function needs many registers.
     int maxThreads = 0;
+    /// What a launch can ask for beside the arrays of static size.
+    uint64_t maxSharedBytes = 0;
   };
 
   /// Compiles the code and looks up the entry points, so that a launch only
-  /// reads the module.
+  /// reads the module. `workgroupBytes` is the most that a block can have.
   static llvm::Expected<std::unique_ptr<PTXModule>>
   build(std::shared_ptr<Context> context, const std::string &code,
-        llvm::ArrayRef<llvm::StringRef> names);
+        llvm::ArrayRef<const Step *> steps, unsigned workgroupBytes);
 
   explicit PTXModule(std::shared_ptr<Context> context)
       : context(std::move(context)) {}
   ~PTXModule() override;
 
-  /// `name` is one of those given to `build`.
+  /// `name` is that of a step given to `build`.
   const Entry &getEntry(llvm::StringRef name) const { return entries.at(name); }
 
 private:
   llvm::Error compile(const std::string &code);
-  llvm::Error lookUp(llvm::StringRef name);
+  llvm::Error lookUp(const Step &step, unsigned workgroupBytes);
 
   std::shared_ptr<Context> context;
   ModuleHandle handle = nullptr;

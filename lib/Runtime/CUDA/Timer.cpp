@@ -41,7 +41,9 @@ Error Timer::prepare() {
         return error;
   if (delay)
     return Error::success();
-  return PTXModule::build(context, delayCode.str(), {delayName})
+  Step step;
+  step.entry = delayName;
+  return PTXModule::build(context, delayCode.str(), &step, /*workgroupBytes=*/0)
       .moveInto(delay);
 }
 

@@ -209,9 +209,13 @@ Error LevelZeroDriver::append(const Dispatch &dispatch,
     // Intel's driver looks a pointer's value up among its allocations, so a
     // null pointer is passed as no value at all.
     bool isNull = argument.isPointer && value == 0;
+    // Workgroup memory has a size, which cannot be 0, and no value.
+    size_t bytes = argument.isLocal ? alignTo(std::max<uint64_t>(value, 1), 16)
+                                    : argument.bytes;
     if (Error error =
-            check(api.zeKernelSetArgumentValue(kernel, index, argument.bytes,
-                                               isNull ? nullptr : &value),
+            check(api.zeKernelSetArgumentValue(
+                      kernel, index, bytes,
+                      isNull || argument.isLocal ? nullptr : &value),
                   "pass argument " + Twine(index) + " to '" + entry + "'"))
       return error;
   }

@@ -103,6 +103,7 @@ const Backend &gpuatomic::getLevelZeroBackend() {
     spir.globalSizeSymbol = "__spirv_BuiltInGlobalSize";
     spir.needsSPIRVWorkarounds = true;
     spir.hasUniformReductions = true;
+    spir.dynamicMemory = DynamicMemory::Argument;
 
     // From Xe3, Intel's compiler may give a kernel so many registers that only
     // 512 threads fit, and a module does not tell it the size.

@@ -9,6 +9,7 @@ const Backend &gpuatomic::getVulkanBackend() {
     Backend vulkan = {};
     vulkan.memoryModel.alwaysReconverges = false;
     vulkan.maxVectorElements = 4;
+    vulkan.dynamicMemory = DynamicMemory::Remainder;
     vulkan.findBuiltIn = [](llvm::StringRef) { return BuiltIn(); };
 
     // Mesa's driver for CPUs runs a vector's worth of threads at once.

@@ -29,12 +29,14 @@ private:
   Values splitVector();
   Values splitComplex();
   Values asInteger();
+  Values asByte();
   Values negate();
   Values integerMinMax();
 
   // Loops.cpp
   Values maskedWord();
   Values loop();
+  Values addOrLoop();
   Values maskedLoop();
   Values maskedCompareExchange(CompareExchangeOp exchange);
   mlir::Value retry(const Cell &word, mlir::Type type,

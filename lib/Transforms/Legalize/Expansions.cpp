@@ -2,6 +2,7 @@
 
 #include "Transforms/Legalize/Expander.h"
 
+#include "Analysis/Combining.h"
 #include "Target/Backend.h"
 #include "Transforms/Combine.h"
 #include "Transforms/FloatFormat.h"
@@ -49,6 +50,8 @@ Values Expander::expand(Expansion expansion) {
     return splitComplex();
   case Expansion::AsInteger:
     return asInteger();
+  case Expansion::AsByte:
+    return asByte();
   case Expansion::Negate:
     return negate();
   case Expansion::Fences:
@@ -58,7 +61,7 @@ Values Expander::expand(Expansion expansion) {
   case Expansion::MaskedWord:
     return maskedWord();
   case Expansion::Loop:
-    return fenced([&] { return loop(); });
+    return fenced([&] { return addOrLoop(); });
   case Expansion::MaskedLoop:
     return fenced([&] { return maskedLoop(); });
   case Expansion::StoreByExchange:
@@ -191,7 +194,9 @@ Values Expander::expandPlain() {
   if (isa<VectorType>(request.type))
     return splitVector();
   bool isPointer = !isa<MemRefType>(cell.base.getType());
-  if (isPointer && getScalar(request.type) == Scalar::ComplexF64)
+  bool isSum = request.kind == Kind::AddF || request.kind == Kind::SubF;
+  if (isPointer && getScalar(request.type) == Scalar::ComplexF64 && isSum &&
+      !request.resultUsed)
     return splitComplex();
   if (request.kind == Kind::SubF && request.preserveSubnormals)
     return negate();
@@ -319,6 +324,26 @@ Values Expander::asInteger() {
   Values results = reissue(bits, integer, values);
   if (!results.empty())
     results[0] = emit.fromBits(results[0], request.type);
+  return results;
+}
+
+Values Expander::asByte() {
+  Type byte = emit.getInt(8);
+  Cell bits = getRelaxed(View::Bits).withOrder(request.order);
+  Values values = llvm::map_to_vector<4>(
+      getValues(), [&](Value value) { return emit.resize(value, byte); });
+  std::optional<Kind> kind = getKindOnByte(request.kind);
+  Values results;
+  if (!kind || isa<UpdateOp>(*op))
+    results = ifUsed({emit.create<UpdateOp>(byte, bits, [&](Value current) {
+      return emit.resize(computeNew(emit.resize(current, request.type)), byte);
+    })});
+  else if (auto modify = dyn_cast<ModifyOp>(*op))
+    results = ifUsed({buildLike(emit, modify, *kind, values[0], bits)});
+  else
+    results = reissue(bits, byte, values);
+  if (!results.empty())
+    results[0] = emit.resize(results[0], request.type);
   return results;
 }
 

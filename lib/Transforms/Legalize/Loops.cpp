@@ -2,6 +2,8 @@
 
 #include "Transforms/Legalize/Expander.h"
 
+#include "Transforms/Combine.h"
+
 using namespace mlir;
 using namespace gpuatomic;
 
@@ -53,6 +55,32 @@ Values Expander::loop() {
                        request.indexBits);
   });
   return ifUsed({emit.fromBits(old, type)});
+}
+
+/// An add that flushes subnormals is exact for a large operand: a subnormal
+/// cell is below a quarter of the operand's last place, and a sum is 0 or at
+/// least half of that place.
+Values Expander::addOrLoop() {
+  Request flushing = request;
+  flushing.preserveSubnormals = false;
+  flushing.order = Order::Relaxed;
+  auto type = dyn_cast<FloatType>(request.type);
+  auto modify = dyn_cast<ModifyOp>(*op);
+  if (!modify || request.kind != Kind::AddF || !type || type.getWidth() < 32 ||
+      !chooseStrategy(flushing, target).isLegal())
+    return loop();
+
+  int64_t fraction = type.getFPMantissaWidth() - 1;
+  Value exponent =
+      emit.shr(emit.shl(emit.toBits(modify.getValue()), 1), fraction + 1);
+  auto add = [&] {
+    ModifyOp native = buildLike(emit, modify, Kind::AddF, modify.getValue(),
+                                cell.withOrder(Order::Relaxed));
+    native.setSubnormals(Subnormals::MayFlush);
+    return ifUsed({native});
+  };
+  return emit.ifElse(emit.lt(fraction + 3, exponent), add,
+                     [&] { return loop(); });
 }
 
 Values Expander::maskedWord() {

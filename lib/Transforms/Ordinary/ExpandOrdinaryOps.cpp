@@ -2,6 +2,7 @@
 
 #include "Target/Backend.h"
 #include "Transforms/Collectives/Collectives.h"
+#include "Transforms/Ordinary/DynamicMemory.h"
 #include "Transforms/Ordinary/Ordinary.h"
 #include "Transforms/PassDetail.h"
 #include "gpuatomic/Transforms/Passes.h"
@@ -25,6 +26,7 @@ static LogicalResult expand(gpu::GPUModuleOp module, const Target &target) {
       return failure();
     if (!getBackend(target).canAbort)
       expandAssertions(kernel);
+    expandDynamicMemory(kernel, target);
   }
   return success();
 }

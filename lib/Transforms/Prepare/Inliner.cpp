@@ -52,7 +52,8 @@ LogicalResult Inliner::inlineInto(FunctionOpInterface function) {
 
 /// Tells whether `op` is lowered with the help of the kernel around it.
 static bool needsKernel(Operation *op) {
-  return needsExactSum(op) || isCollective(op) || isa<cf::AssertOp>(op);
+  return needsExactSum(op) || isCollective(op) ||
+         isa<cf::AssertOp, gpu::DynamicSharedMemoryOp>(op);
 }
 
 bool Inliner::mustInline(func::CallOp call, func::FuncOp callee) const {

@@ -110,6 +110,7 @@ int cuModuleGetFunction(const void **function, void *, const char *name) {
 int cuFuncGetAttribute(int *maxThreads, int, const char *function) {
   return give(maxThreads, strcmp(function, "k_round") == 0 ? 512 : 1024);
 }
+int cuFuncSetAttribute(const char *, int, int) { return 0; }
 int cuLaunchKernel(const char *function, unsigned, unsigned, unsigned, unsigned,
                    unsigned, unsigned, unsigned, uintptr_t stream, void **,
                    void **) {

@@ -1,7 +1,7 @@
 //===- Calls.cpp - Reads the calls that are atomics -----------------------===//
 //
 // Four families: the sized `__atomic_*` library, SPIR-V's built-ins, OpenCL C's
-// built-ins, and NVVM's scoped intrinsics. A function that the module defines
+// built-ins, and NVVM's intrinsics. A function that the module defines
 // is its own, whatever its name.
 //
 //===----------------------------------------------------------------------===//
@@ -54,7 +54,8 @@ public:
   bool readSPIRV(StringRef name);
   bool readOpenCL(StringRef name, bool isUnsigned);
   bool readOpenCLFence(Order order);
-  bool readNVVM(StringRef name);
+  bool readNVVM(StringRef name, Scope scope);
+  bool readUpdate();
 
   /// Gives the site, if the call has the types that its name stands for.
   std::optional<Site> finish();
@@ -270,7 +271,7 @@ bool CallReader::readSPIRV(StringRef name) {
 }
 
 /// On a call. It outlasts inlining, which loses the names that it comes from.
-static constexpr StringLiteral unsignedAttrName = "gpuatomic-unsigned";
+static constexpr StringLiteral signAttrName = "gpuatomic-sign";
 
 /// Tells from the name of a function around a minimum or a maximum whether that
 /// is unsigned.
@@ -291,19 +292,22 @@ bool gpuatomic::recoverSign(CallInst &call) {
   if (!name.starts_with("llvm.nvvm.atomic.min.gen.i") &&
       !name.starts_with("llvm.nvvm.atomic.max.gen.i"))
     return true;
+  if (call.hasFnAttr(signAttrName))
+    return true;
   std::optional<bool> isUnsigned = readSign(call.getFunction()->getName());
   for (const DILocation *frame = call.getDebugLoc(); frame && !isUnsigned;
        frame = frame->getInlinedAt())
     isUnsigned = readSign(frame->getSubprogramLinkageName());
-  if (isUnsigned.value_or(false))
-    call.addFnAttr(Attribute::get(call.getContext(), unsignedAttrName));
+  if (isUnsigned)
+    call.addFnAttr(Attribute::get(call.getContext(), signAttrName,
+                                  *isUnsigned ? "unsigned" : "signed"));
   return isUnsigned.has_value();
 }
 
-/// Reads `VERB.gen.{i,f}.SCOPE`.
-bool CallReader::readNVVM(StringRef name) {
+/// `name` starts with the verb.
+bool CallReader::readNVVM(StringRef name, Scope scope) {
   StringRef verb = name.split('.').first;
-  site.scope = name.contains(".cta") ? Scope::Workgroup : Scope::System;
+  site.scope = scope;
   site.order = site.failure = Order::Relaxed;
   site.pointer = take();
   if (verb == "cas") {
@@ -312,7 +316,22 @@ bool CallReader::readNVVM(StringRef name) {
   }
   if (verb == "inc" || verb == "dec")
     return takeModify(verb == "inc" ? Kind::IncWrap : Kind::DecWrap);
-  return takeModify(verb, call.hasFnAttr(unsignedAttrName));
+  return takeModify(verb, call.getFnAttr(signAttrName).getValueAsString() ==
+                              "unsigned");
+}
+
+bool CallReader::readUpdate() {
+  site.access = Access::Update;
+  site.pointer = take();
+  site.scope = symbolizeScope(takeNumber().value_or(-1)).value_or(site.scope);
+  site.order = symbolizeOrder(takeNumber().value_or(-1)).value_or(site.order);
+  site.step = dyn_cast_if_present<Function>(take());
+  if (!site.step || site.step->isDeclaration() || site.step->arg_empty())
+    return false;
+  for (Argument &capture : drop_begin(site.step->args()))
+    if (Value *value = take(); !value || value->getType() != capture.getType())
+      return false;
+  return true;
 }
 
 std::optional<Site> CallReader::finish() {
@@ -322,7 +341,7 @@ std::optional<Site> CallReader::finish() {
   if (site.access == Access::Fence)
     return returned->isVoidTy() ? std::optional(site) : std::nullopt;
   if (!site.pointer->getType()->isPointerTy() ||
-      (!site.operand && site.access != Access::Load))
+      (!site.operand && !site.step && site.access != Access::Load))
     return std::nullopt;
 
   site.type = site.operand ? site.operand->getType() : returned;
@@ -374,7 +393,12 @@ Expected<std::optional<Site>> gpuatomic::matchCall(CallInst &call) {
   else if (name.consume_front("__spirv_"))
     isKnown = reader.readSPIRV(name);
   else if (name.consume_front("llvm.nvvm.atomic."))
-    isKnown = reader.readNVVM(name);
+    isKnown = reader.readNVVM(name, name.contains(".cta") ? Scope::Workgroup
+                                                          : Scope::System);
+  else if (name.consume_front(hiddenPrefix))
+    isKnown = reader.readNVVM(name, Scope::Device);
+  else if (name.starts_with(updatePrefix))
+    isKnown = reader.readUpdate();
   else if (symbol == "_Z9mem_fencej")
     isKnown = reader.readOpenCLFence(Order::AcqRel);
   else if (symbol == "_Z14read_mem_fencej")
@@ -392,5 +416,5 @@ Expected<std::optional<Site>> gpuatomic::matchCall(CallInst &call) {
   return makeError("'" + demangle(symbol) + "' " +
                    (isKnown ? "is called with other types than it takes"
                             : "is an atomic function that cannot be compiled; "
-                              "use one on 1, 2, 4 or 8 bytes"));
+                              "use one on 1, 2, 4, 8 or 16 bytes"));
 }

@@ -9,7 +9,8 @@ using namespace llvm;
 using namespace gpuatomic;
 
 bool gpuatomic::isAggregate(const Argument &argument) {
-  return argument.hasByValAttr() || argument.getType()->isAggregateType();
+  return argument.hasByValAttr() || argument.getType()->isAggregateType() ||
+         argument.getType()->isIntegerTy(128);
 }
 
 Type *gpuatomic::getPassedType(const Argument &argument) {
@@ -33,6 +34,9 @@ static void flatten(const ArgumentField &whole,
     for (uint64_t i = 0;
          i < array->getNumElements() && fields.size() <= maxParameters; ++i)
       visit(type, i * layout.getTypeAllocSize(type));
+  } else if (whole.type->isIntegerTy(128)) {
+    for (uint64_t offset : {0, 8})
+      visit(Type::getInt64Ty(whole.type->getContext()), offset);
   } else {
     fields.push_back(whole);
   }

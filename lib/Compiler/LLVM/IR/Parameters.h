@@ -18,6 +18,7 @@ struct ArgumentField {
 };
 
 /// Tells whether an argument is a struct or an array, in either of its forms.
+/// An i128 counts as its two halves.
 bool isAggregate(const llvm::Argument &argument);
 llvm::Type *getPassedType(const llvm::Argument &argument);
 

@@ -14,11 +14,32 @@ using namespace gpuatomic;
 
 using Access = Request::Access;
 
-static Order readOrder(AtomicOrdering ordering) {
+Order gpuatomic::readOrder(AtomicOrdering ordering) {
   if (ordering == AtomicOrdering::SequentiallyConsistent)
     return Order::SeqCst;
   return join(isAcquireOrStronger(ordering) ? Order::Acquire : Order::Relaxed,
               isReleaseOrStronger(ordering) ? Order::Release : Order::Relaxed);
+}
+
+AtomicOrdering gpuatomic::getOrdering(Order order) {
+  static constexpr AtomicOrdering orderings[] = {
+      AtomicOrdering::Monotonic, AtomicOrdering::Acquire,
+      AtomicOrdering::Release, AtomicOrdering::AcquireRelease,
+      AtomicOrdering::SequentiallyConsistent};
+  return orderings[static_cast<unsigned>(order)];
+}
+
+SyncScope::ID gpuatomic::getSyncScope(LLVMContext &context, Scope scope) {
+  return scope == Scope::System
+             ? SyncScope::ID(SyncScope::System)
+             : context.getOrInsertSyncScopeID(stringifyEnum(scope));
+}
+
+iterator_range<Use *> Site::getCaptures() const {
+  if (!step)
+    return {nullptr, nullptr};
+  Use *end = cast<CallInst>(instruction)->arg_end();
+  return {end - (step->arg_size() - 1), end};
 }
 
 static Expected<std::optional<Site>>
@@ -47,6 +68,8 @@ matchInstruction(llvm::Instruction &instruction) {
     site.kind =
         *readLLVMKind(AtomicRMWInst::getOperationName(modify->getOperation()));
     site.operand = modify->getValOperand();
+    site.isElementwise = modify->hasMetadata(elementwiseKind);
+    site.keepsSubnormals = modify->hasMetadata(subnormalsKind);
   } else if (auto *exchange = dyn_cast<AtomicCmpXchgInst>(&instruction)) {
     read(Access::CompareExchange, exchange, exchange->getSuccessOrdering());
     site.failure = readOrder(exchange->getFailureOrdering());
@@ -75,7 +98,7 @@ static Error checkType(const Site &site) {
   bool isFloat = element->isFloatingPointTy();
   bool suitsKind = site.access != Access::Modify || site.kind == Kind::Assign ||
                    (isFloatKind(site.kind) ? isFloat : element->isIntegerTy());
-  if (suitsKind && is_contained({8U, 16U, 32U, 64U}, bits))
+  if (suitsKind && is_contained({8U, 16U, 32U, 64U, 128U}, bits))
     return Error::success();
   std::string name;
   raw_string_ostream(name) << *site.type;
@@ -83,7 +106,7 @@ static Error checkType(const Site &site) {
     return makeError(stringifyEnum(site.kind) + " cannot apply to " + name);
   return makeError(
       "an atomic on " + name + " needs " + Twine(bits) +
-      "-bit atomics, and those of a GPU have 8, 16, 32 or 64 bits");
+      "-bit atomics, and those of a GPU have 8, 16, 32, 64 or 128 bits");
 }
 
 /// A library call takes a pointer in address space 0, which is private memory
@@ -119,4 +142,8 @@ gpuatomic::matchSite(llvm::Instruction &instruction) {
   if (Error error = checkPointer(site.pointer, module))
     return error;
   return match;
+}
+
+std::optional<Site> gpuatomic::findSite(llvm::Instruction &instruction) {
+  return expectedToOptional(matchSite(instruction)).value_or(std::nullopt);
 }

@@ -37,11 +37,41 @@ struct Site {
   Order order = Order::SeqCst;
   Order failure = Order::SeqCst;
   bool isVolatile = false;
+  /// A vector is atomic only element by element.
+  bool isElementwise = false;
+  /// A float add must keep subnormals where ordinary arithmetic does.
+  bool keepsSubnormals = false;
+  /// For an update: gives the cell's new bits, from its old ones and from the
+  /// integers of `getCaptures`.
+  llvm::Function *step = nullptr;
+
+  llvm::iterator_range<llvm::Use *> getCaptures() const;
 };
+
+/// The metadata of an `atomicrmw` that sets those two flags.
+inline constexpr llvm::StringLiteral elementwiseKind = "gpuatomic.elementwise";
+inline constexpr llvm::StringLiteral subnormalsKind = "gpuatomic.subnormals";
+
+/// LLVM has no instruction for an update, so it is a call of a function with
+/// this prefix. That takes the pointer, the scope, the order, the step and its
+/// captures.
+inline constexpr llvm::StringLiteral updatePrefix = "gpuatomic.update.";
+
+/// LLVM's reader would turn NVVM's old relaxed intrinsics into seq_cst
+/// instructions. So they are read under the second prefix, of the same length.
+inline constexpr llvm::StringLiteral legacyPrefix = "llvm.nvvm.atomic.load.";
+inline constexpr llvm::StringLiteral hiddenPrefix = "kept.nvvm.atomic.load.";
+
+Order readOrder(llvm::AtomicOrdering ordering);
+llvm::AtomicOrdering getOrdering(Order order);
+llvm::SyncScope::ID getSyncScope(llvm::LLVMContext &context, Scope scope);
 
 /// Gives nothing if `instruction` is no atomic, and an error if it is one that
 /// no target can do.
 llvm::Expected<std::optional<Site>> matchSite(llvm::Instruction &instruction);
+
+/// Gives nothing for such an atomic either. It is reported elsewhere.
+std::optional<Site> findSite(llvm::Instruction &instruction);
 
 /// The part of `matchSite` that knows functions by their names.
 llvm::Expected<std::optional<Site>> matchCall(llvm::CallInst &call);

@@ -16,15 +16,16 @@ using namespace gpuatomic;
 
 using Result = Site::Result;
 
-static Value *toBits(IRBuilderBase &builder, Value *value, Type *bits) {
+Value *gpuatomic::toBits(IRBuilderBase &builder, Value *value) {
   const DataLayout &layout = builder.GetInsertBlock()->getDataLayout();
   if (value->getType()->isPtrOrPtrVectorTy())
     value =
         builder.CreatePtrToInt(value, layout.getIntPtrType(value->getType()));
-  return builder.CreateBitCast(value, bits);
+  return builder.CreateBitCast(
+      value, builder.getIntNTy(layout.getTypeSizeInBits(value->getType())));
 }
 
-static Value *fromBits(IRBuilderBase &builder, Value *bits, Type *type) {
+Value *gpuatomic::fromBits(IRBuilderBase &builder, Value *bits, Type *type) {
   if (!type->isPtrOrPtrVectorTy())
     return builder.CreateBitCast(bits, type);
   const DataLayout &layout = builder.GetInsertBlock()->getDataLayout();
@@ -107,7 +108,8 @@ CallInst *Splicer::call(const Site &site, Function &stub) {
                         : site.expected;
   for (Value *value : {expected, site.operand})
     if (value)
-      arguments.push_back(toBits(builder, value, getNextType()));
+      arguments.push_back(toBits(builder, value));
+  append_range(arguments, site.getCaptures());
   CallInst *call = builder.CreateCall(&stub, arguments);
 
   if (!call->getType()->isVoidTy()) {

@@ -4,6 +4,7 @@
 #define GPUATOMIC_LIB_COMPILER_LLVM_IR_SPLICE_H
 
 #include "Compiler/LLVM/IR/Site.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/ValueHandle.h"
 
 namespace gpuatomic {
@@ -21,6 +22,11 @@ public:
 private:
   llvm::SmallVector<llvm::WeakVH> glue;
 };
+
+/// Converts between any scalar or vector and the integer of its size.
+llvm::Value *toBits(llvm::IRBuilderBase &builder, llvm::Value *value);
+llvm::Value *fromBits(llvm::IRBuilderBase &builder, llvm::Value *bits,
+                      llvm::Type *type);
 
 /// Inlines a call of one of the compiler's own functions.
 void inlineCall(llvm::CallInst &call);

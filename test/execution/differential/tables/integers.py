@@ -201,7 +201,6 @@ FAMILIES = {
         *list_index_cases(),
     ],
     "i128": [
-        replace(case, apis="PTX")
-        for case in on_scalars([*ARITH, *MATH, with_constants], ["i128"])
+        replace(case, apis="PTX") for case in on_scalars([*ARITH, *MATH, with_constants], ["i128"])
     ],
 }
