@@ -28,7 +28,9 @@ def test_no_rewrite_makes_a_spin_lock_hang(device, wait, helpers):
     arguments = {"held": zeros("i32"), "count": zeros("i32")}
     bundle = device.compile(to_llvm(device, write_c_kernel(wait + RELEASE, arguments, helpers)))
     for remark in list_own_remarks(bundle):
-        assert "does not combine" in remark or "not associative" in remark
+        # NVIDIA's lanes make progress apart, so the add under the lock may combine there.
+        if device.driver.api != "cuda" or not remark.startswith("addi"):
+            assert "does not combine" in remark or "not associative" in remark
     # Intel's runtime runs the lanes of such a helper in lockstep, and hangs with no rewrite too.
     if not helpers or device.driver.is_gpu:
         device.check(bundle, arguments, [1], [16], {"count": array("i32", 16)})
@@ -57,21 +59,21 @@ define ptx_kernel void @test(ptr %keys, ptr %out, ptr %sums) "nvvm.cluster_dim"=
   %counts = call ptr @llvm.nvvm.mapa(
       ptr addrspacecast (ptr addrspace(3) @counts to ptr), i32 %rank)
   %count = getelementptr i32, ptr %counts, i32 %slot
-  %0 = atomicrmw add ptr %count, i32 1 syncscope("cluster") monotonic
+  %old0 = atomicrmw add ptr %count, i32 1 syncscope("cluster") monotonic
   %weights = call ptr addrspace(7) @llvm.nvvm.mapa.shared.cluster(
       ptr addrspace(3) @weights, i32 %rank)
   %weight = getelementptr float, ptr addrspace(7) %weights, i32 %slot
-  %1 = atomicrmw fadd ptr addrspace(7) %weight, float 0.5 syncscope("cluster") monotonic
+  %old1 = atomicrmw fadd ptr addrspace(7) %weight, float 0.5 syncscope("cluster") monotonic
   call void @llvm.nvvm.barrier.cluster.arrive()
   call void @llvm.nvvm.barrier.cluster.wait()
 
   %cell = and i32 %i, 127
   %counted = load i32, ptr addrspace(3) %ownCount
   %toCount = getelementptr i32, ptr %out, i32 %cell
-  %2 = atomicrmw add ptr %toCount, i32 %counted syncscope("device") monotonic
+  %old2 = atomicrmw add ptr %toCount, i32 %counted syncscope("device") monotonic
   %weighed = load float, ptr addrspace(3) %ownWeight
   %toSum = getelementptr float, ptr %sums, i32 %cell
-  %3 = atomicrmw fadd ptr %toSum, float %weighed syncscope("device") monotonic
+  %old3 = atomicrmw fadd ptr %toSum, float %weighed syncscope("device") monotonic
   ret void
 }
 """
@@ -187,7 +189,8 @@ def test_many_blocks_with_loops_and_early_exits(device, seed):
             %rare{k} = arith.cmpi eq, %bits{k}, `0 : i32` : i32
             %young{k} = arith.cmpi ult, %n{k}, `200 : i32` : i32
             %jumps{k} = arith.andi %rare{k}, %young{k} : i1
-            cf.cond_br %jumps{k}, ^b{far}(%m{k}, %y{k} : i32, i32), ^b{near}(%x{k}, %y{k} : i32, i32)
+            cf.cond_br %jumps{k}, ^b{far}(%m{k}, %y{k} : i32, i32),
+                ^b{near}(%x{k}, %y{k} : i32, i32)
         """
     body += """^b50(%hash: i32, %steps: i32):
         %result = arith.xori %hash, %x0 : i32

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from kernels import write_kernel, zeros
+from kernels import write_kernel
 
 GRID, BLOCK = [2, 3, 2], [4, 2, 3]
 
