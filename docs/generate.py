@@ -84,7 +84,7 @@ def write_passes() -> str:
 
 PRESETS = ["level-zero", "vulkan", "intel-xe-lp", "intel-xe-hpg", "intel-xe-hpc"]
 PRESETS += ["sm_60", "sm_70", "sm_80", "sm_90"]
-INTEGERS = ["i8", "i16", "i32", "i64"]
+INTEGERS = ["i8", "i16", "i32", "i64", "i128"]
 FLOATS = ["f16", "bf16", "f32", "f64"]
 MOVES = ["assign", "load", "store", "compare_exchange", "update"]
 INTEGER_KINDS = ["addi", "subi", "andi", "ori", "xori", "mins", "minu", "maxs", "maxu"]
@@ -100,7 +100,7 @@ STRATEGIES = [
     ("masked word", "word", "one instruction on that word"),
     ("integer atomic", "bits", "an integer minimum or maximum on the bits; a loop only for a NaN"),
     ("compare-exchange loop", "loop", "a compare-exchange loop on the cell"),
-    ("unsupported", "no", "an error: the target lacks f64 arithmetic or 64-bit atomics"),
+    ("unsupported", "no", "an error: the target lacks f64 arithmetic, or atomics of that width"),
 ]
 
 Case = tuple[str, str, str]
