@@ -138,7 +138,7 @@ def _scatter_on_cuda(
         views.append(_view_beside(out, "values", values, stream, is_given))
     layouts = map(_core.Argument.layout, views)
     program, grid, block = _plan(cuda.device, reduce, reproducible, *layouts)
-    program.launch("", (*views, cuda.stray), grid, block, stream, False)
+    program.launch("", (*views, cuda.stray), grid, block, stream, False, 0)
 
 
 def _read_index(index: Any, limit: int) -> Array:
@@ -174,7 +174,7 @@ def _scatter_on_host(
     layouts = [(get_type(a.dtype), a.dtype.kind == "u", a.shape, True) for a in given]
     program, grid, block = _plan(device, reduce, reproducible, *layouts)
     arrays = [device.upload(array) for array in (*given, np.zeros(1, np.int32))]
-    program.launch("", tuple(array._view() for array in arrays), grid, block, None, False)
+    program.launch("", tuple(array._view() for array in arrays), grid, block, None, False, 0)
     out[...] = arrays[0].numpy()
 
 

@@ -202,4 +202,4 @@ def test_walkthrough_in_docs_runs(tmp_path):
     shown = call(Path("/bin/sh"), "-ec", command, environment={"PATH": path})
     # Particles of energy 8, 4, 2 and 1 start in cells 0, 1, 2 and 0, and cell 2 leads to itself.
     assert [float(number) for number in shown.stdout.split()] == [6.5, 5, 1.5, 4, 4, 2]
-    assert "red.relaxed.sys.global.add.f64" in (tmp_path / "particles.ptx").read_text()
+    assert "red.relaxed.gpu.global.add.f64" in (tmp_path / "particles.ptx").read_text()

@@ -73,9 +73,9 @@ class StandIn(gpuatomic.Device):
         program = super().load(bundle)
         real = program._handle
 
-        def launch(kernel, arguments, grid, block, stream, timed):
+        def launch(kernel, arguments, grid, block, stream, *rest):
             self.streams.append(stream)
-            return real.launch(kernel, arguments, grid, block, None, timed)
+            return real.launch(kernel, arguments, grid, block, None, *rest)
 
         program._handle = SimpleNamespace(launch=launch)
         return program

@@ -44,7 +44,9 @@ def test_the_tools_run_the_sum_example(prefix, tmp_path):
 
 
 def test_the_manuals_c_program_builds_and_runs(prefix, tmp_path):
-    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/c-api.md").read_text(), re.S))
+    page = (ROOT / "docs/c-api.md").read_text()
+    # The first block of each language.
+    blocks = dict(reversed(re.findall(r"```(\w+)\n(.*?)```", page, re.S)))
     (tmp_path / "sum.c").write_text(blocks["c"])
     (tmp_path / "CMakeLists.txt").write_text(blocks["cmake"])
     build_project(tmp_path, tmp_path, prefix)

@@ -42,9 +42,9 @@ protected:
 };
 } // namespace
 
-TEST_F(CUDA, ANewerGPUReportsAsSM90) {
+TEST_F(CUDA, AGPUReportsAsItsPreset) {
   EXPECT_EQ(device->getInfo().id, "cuda:0");
-  EXPECT_EQ(device->getTarget().name, "sm_90");
+  EXPECT_EQ(device->getTarget().name, "sm_120");
   EXPECT_REFUSED(Device::open("CUDA:1"), "the choices are cuda:0");
 }
 

@@ -210,7 +210,7 @@ TEST(Finalize, ShaderGetsItsWorkgroupSizeAndFloatModes) {
   EXPECT_THAT(text, HasSubstr("Version: 1.5"));
   EXPECT_THAT(text, HasSubstr("%gl_WorkGroupSize = OpSpecConstantComposite"));
   EXPECT_THAT(getOperands(text, "OpDecorate"),
-              Contains(EndsWith("NoContraction")).Times(1));
+              Contains(EndsWith("NoContraction")).Times(2));
   EXPECT_THAT(getOperands(text, "OpExecutionMode"),
               UnorderedElementsAre(EndsWith("LocalSize 1 1 1"),
                                    EndsWith("SignedZeroInfNanPreserve 32"),

@@ -50,7 +50,7 @@ TEST(Presets, XeLPLoopsForAnAddAndLacksF64) {
 }
 
 TEST(Presets, AGPUWithNoPresetCountsAsTheOneBefore) {
-  EXPECT_EQ(getCUDATarget(120).toJSON(), valueOf(getPreset("sm_90")).toJSON());
+  EXPECT_EQ(getCUDATarget(130).toJSON(), valueOf(getPreset("sm_120")).toJSON());
   EXPECT_EQ(getCUDATarget(88).name, "sm_87");
 }
 
@@ -59,7 +59,7 @@ TEST(Presets, NearMissesWorkOrGetASuggestion) {
     EXPECT_EQ(valueOf(loadTarget(name)).name, "sm_90");
   EXPECT_EQ(valueOf(loadTarget("Level_Zero")).name, "level-zero");
   EXPECT_REFUSED(loadTarget("vulcan"), "did you mean 'vulkan'?");
-  EXPECT_REFUSED(loadTarget("sm_90a"), "use 'sm_90'");
+  EXPECT_REFUSED(loadTarget("sm_88"), "use 'sm_87'");
   EXPECT_REFUSED(loadTarget("sm_52"), "the oldest NVIDIA target is 'sm_60'");
   EXPECT_REFUSED(loadTarget("gfx942"), "the choices are level-zero, vulkan");
   EXPECT_REFUSED(loadTarget("missing.json"), "cannot read 'missing.json'");

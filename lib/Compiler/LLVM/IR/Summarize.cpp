@@ -90,6 +90,8 @@ Summarizer::Summarizer(Function &function, const Sites &sites, bool mayRunFence,
   }
   for (SiteSummary &site : summary.sites)
     site.mayRunFence = mayRunFence;
+  // Each way to wait is an obstacle, and inlining may have shown that none is.
+  summary.mayWait &= !summary.obstacle.empty();
 }
 
 void Summarizer::readDeclaration() {
