@@ -160,6 +160,28 @@ static void optimize(Module &module, TargetMachine &machine, bool unrolls) {
   passes.run(module, modules);
 }
 
+/// LLVM 22 converts a float to an i1 by asking whether it is 0, and takes an i1
+/// for unsigned on its way to bf16.
+static void avoidBooleanConversions(Function &function) {
+  for (Instruction &it : make_early_inc_range(instructions(function))) {
+    IRBuilder<> builder(&it);
+    Type *type = it.getType();
+    Value *result = nullptr;
+    if (isa<FPToSIInst, FPToUIInst>(it) && type->isIntOrIntVectorTy(1))
+      result = builder.CreateTrunc(
+          builder.CreateFPToSI(it.getOperand(0), type->getWithNewBitWidth(32)),
+          type);
+    else if (isa<SIToFPInst>(it) &&
+             it.getOperand(0)->getType()->isIntOrIntVectorTy(1))
+      result = builder.CreateSelect(it.getOperand(0), ConstantFP::get(type, -1),
+                                    ConstantFP::get(type, 0));
+    if (!result)
+      continue;
+    it.replaceAllUsesWith(result);
+    it.eraseFromParent();
+  }
+}
+
 /// LLVM stores the low bits of a 64-bit register by naming it in a narrow `st`.
 /// If the register holds an f64, NVIDIA's assembler converts its value in place
 /// of cutting its bits. An explicit `cvt` says what is meant.
@@ -208,6 +230,7 @@ Expected<std::string> gpuatomic::emitPTX(Module &module, const Target &target,
                                          bool unrolls) {
   std::unique_ptr<TargetMachine> machine = createMachine(target, module);
   optimize(module, *machine, unrolls);
+  for_each(module, avoidBooleanConversions);
   SmallString<0> text;
   raw_svector_ostream stream(text);
   CodegenPasses passes(module);

@@ -4,6 +4,7 @@
 
 #include "Transforms/FloatFormat.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/TypeUtilities.h"
 
 using namespace mlir;
@@ -166,6 +167,27 @@ Value gpuatomic::buildSubnormalSafeAdd(Emitter &emit, Value a, Value b) {
       [&]() -> Emitter::Values {
         return {emit.create<arith::AddFOp>(a, b)};
       })[0];
+}
+
+Value gpuatomic::multiplyAddToOdd(Emitter &emit, Value a, Value b, Value c) {
+  auto minus = [&](Value x, Value y) -> Value {
+    return emit.create<arith::SubFOp>(x, y);
+  };
+  Value sum = emit.create<math::FmaOp>(a, b, c);
+  // Knuth's two-sum gives what the rounding lost, or NaN after an overflow.
+  Value product = emit.create<arith::MulFOp>(a, b), part = minus(sum, product);
+  Value lost = emit.create<arith::AddFOp>(minus(product, minus(sum, part)),
+                                          minus(c, part));
+  Type words = withElement(sum.getType(), emit.getInt(32));
+  Value bits = emit.fold<arith::BitcastOp>(words, sum);
+  Value lostBits = emit.fold<arith::BitcastOp>(words, lost);
+  FloatFormat format(emit.builder.getF32Type());
+  Value isInexact = emit.lt(emit.sub(format.getMagnitude(emit, lostBits), 1),
+                            format.getInfinity() - 1);
+  Value overshoots = emit.ltSigned(emit.bitXor(bits, lostBits), 0);
+  Value odd = emit.bitOr(emit.select(overshoots, emit.sub(bits, 1), bits), 1);
+  return emit.fold<arith::BitcastOp>(sum.getType(),
+                                     emit.select(isInexact, odd, bits));
 }
 
 Value gpuatomic::buildIdentity(Emitter &emit, Kind kind, Type type) {

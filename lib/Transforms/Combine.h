@@ -15,6 +15,11 @@ mlir::Value buildCombine(Emitter &emit, Kind kind, mlir::Value current,
 /// A float sum that keeps subnormals even where the arithmetic flushes them.
 mlir::Value buildSubnormalSafeAdd(Emitter &emit, mlir::Value a, mlir::Value b);
 
+/// `a * b + c`, rounded to odd, for f32 operands whose product is exact. It can
+/// be rounded again to 16 bits, as if once.
+mlir::Value multiplyAddToOdd(Emitter &emit, mlir::Value a, mlir::Value b,
+                             mlir::Value c);
+
 /// The operand that leaves every cell as it is, for an associative kind.
 mlir::Value buildIdentity(Emitter &emit, Kind kind, mlir::Type type);
 

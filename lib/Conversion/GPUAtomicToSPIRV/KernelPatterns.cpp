@@ -63,6 +63,9 @@ static LogicalResult lowerBitCount(Lowering &lowering, Operation *op) {
       value = emit.bitOr(value, emit.shr(value, shift));
     value = emit.bitNot(value);
   } else if (isa<math::CountTrailingZerosOp>(op)) {
+    // NVIDIA's driver would not cut a narrow result to its width.
+    if (bits < 32)
+      value = emit.bitOr(emit.resize(value, i32), int64_t(1) << bits);
     Value below = emit.sub(value, 1);
     value = emit.bitAnd(below, emit.bitNot(value));
   }

@@ -46,6 +46,28 @@ static bool isBool(Type type) {
   return getElementTypeOrSelf(type).isInteger(1);
 }
 
+/// NVIDIA's driver crashes on a counted loop that swaps two booleans.
+static void carryBoolsAsWords(Emitter &emit, scf::ForOp loop) {
+  for (auto [first, inside, next, result] :
+       llvm::zip(loop.getInitArgsMutable(), loop.getRegionIterArgs(),
+                 *loop.getYieldedValuesMutable(), loop.getResults())) {
+    Type type = result.getType(), word = withElement(type, emit.getInt(32));
+    if (!isBool(type))
+      continue;
+    for (OpOperand *operand : {&first, &next}) {
+      emit.builder.setInsertionPoint(operand->getOwner());
+      operand->set(emit.create<arith::ExtUIOp>(word, operand->get()));
+    }
+    for (Value value : {Value(inside), Value(result)}) {
+      emit.builder.setInsertionPointAfterValue(value);
+      value.setType(word);
+      auto isSet = emit.create<arith::CmpIOp>(arith::CmpIPredicate::ne, value,
+                                              emit.constant(word, 0));
+      value.replaceAllUsesExcept(isSet, isSet);
+    }
+  }
+}
+
 /// SPIR-V has no arithmetic on booleans.
 static Values computeOnBools(Emitter &emit, Operation *op) {
   auto compare = dyn_cast<arith::CmpIOp>(op);
@@ -243,6 +265,9 @@ LogicalResult gpuatomic::applyWorkarounds(Operation *root, const Target &target,
     replace(op, [&](Emitter &emit) { return buildReduction(emit, op); });
 
   bool isShader = target.api == Api::Vulkan;
+  for (auto loop : collect<scf::ForOp>(root))
+    if (Emitter emit(rewriter, loop.getLoc()); isShader)
+      carryBoolsAsWords(emit, loop);
   for (Operation *op : collect<Operation *>(root)) {
     if (isShader && isa_and_nonnull<math::MathDialect>(op->getDialect()) &&
         getElementTypeOrSelf(op->getOperand(0)).isF64() &&

@@ -1,6 +1,6 @@
 //===- EmulateNarrowFloats.cpp - 16-bit floats as integers ----------------===//
 
-#include "Transforms/Emitter.h"
+#include "Transforms/Combine.h"
 #include "Transforms/FloatFormat.h"
 #include "Transforms/PassDetail.h"
 #include "gpuatomic/Transforms/Passes.h"
@@ -118,26 +118,6 @@ static Value roundToOdd(Emitter &emit, Value value, bool isSigned) {
   return value;
 }
 
-/// `a * b + c`, rounded to odd, for f32 operands whose product is exact.
-static Value multiplyAddToOdd(Emitter &emit, Value a, Value b, Value c) {
-  auto minus = [&](Value x, Value y) -> Value {
-    return emit.create<arith::SubFOp>(x, y);
-  };
-  Value sum = emit.create<math::FmaOp>(a, b, c);
-  // Knuth's two-sum gives what the rounding lost, or NaN after an overflow.
-  Value product = emit.create<arith::MulFOp>(a, b), part = minus(sum, product);
-  Value lost = emit.create<arith::AddFOp>(minus(product, minus(sum, part)),
-                                          minus(c, part));
-  Type i32 = emit.getInt(32);
-  Value bits = bitcast(emit, sum, i32), lostBits = bitcast(emit, lost, i32);
-  Value isInexact =
-      emit.lt(emit.sub(emit.bitAnd(lostBits, 0x7fffffff), 1), infinity - 1);
-  Value overshoots = emit.ltSigned(emit.bitXor(bits, lostBits), 0);
-  Value odd = emit.bitOr(emit.select(overshoots, emit.sub(bits, 1), bits), 1);
-  return bitcast(emit, emit.select(isInexact, odd, bits),
-                 emit.builder.getF32Type());
-}
-
 /// Tells whether `op` looks at the value of a float, and does not just move it.
 static bool computes(Operation *op) {
   if (isa<arith::ConstantOp, arith::BitcastOp, arith::SelectOp>(op))
@@ -183,14 +163,14 @@ static void computeInF32(Operation *op, function_ref<bool(Type)> isNarrow) {
 static bool isHalf(Type type) { return getElementTypeOrSelf(type).isF16(); }
 
 /// Tells whether a shader cannot do `op` on f16, though it has the type. The
-/// functions are polynomials for f32, and Mesa narrows an f64 wrongly.
+/// functions are polynomials for f32, Mesa narrows an f64 wrongly, and NVIDIA's
+/// driver drops the rounding of an f32 that is widened again.
 static bool lacksHalfForm(Operation *op, const Target &target) {
   if (target.api != Api::Vulkan || op->getNumResults() != 1 ||
       !isHalf(op->getResult(0).getType()))
     return false;
-  return isa<math::Atan2Op, math::CbrtOp, math::ErfOp, math::ErfcOp>(op) ||
-         (isa<arith::TruncFOp>(op) &&
-          getElementTypeOrSelf(op->getOperand(0)).isF64());
+  return isa<math::Atan2Op, math::CbrtOp, math::ErfOp, math::ErfcOp,
+             arith::TruncFOp>(op);
 }
 
 static void retypeAsIntegers(Operation *root,

@@ -19,7 +19,7 @@ using namespace gpuatomic;
 static LogicalResult expand(gpu::GPUModuleOp module, const Target &target) {
   if (failed(scalarizeVectors(module, target)))
     return failure();
-  expandScalarOps(module);
+  expandScalarOps(module, target);
   widenOddIntegers(module);
   for (auto kernel : module.getOps<gpu::GPUFuncOp>()) {
     if (failed(expandWorkgroupOps(kernel, target)))

@@ -20,7 +20,7 @@ mlir::LogicalResult scalarizeVectors(mlir::Operation *root,
 
 /// Writes the scalar ops that a back end lacks, or gets wrong, in terms of
 /// others.
-void expandScalarOps(mlir::Operation *root);
+void expandScalarOps(mlir::Operation *root, const Target &target);
 
 /// Tells whether `type` is an integer of 2 to 63 bits that no device has.
 bool isOddInteger(mlir::Type type);

@@ -3,11 +3,13 @@
 #include "Transforms/Ordinary/Ordinary.h"
 
 #include "IR/Collect.h"
+#include "Target/Backend.h"
 #include "Transforms/Combine.h"
 #include "Transforms/FloatFormat.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -68,6 +70,17 @@ static Value expand(Emitter &emit, math::IsNormalOp op) {
                  format.getInfinity() - format.getImplicitBit());
 }
 
+/// Upstream's expansion adds 2^64 - 1 in place of -1 to a wider integer.
+static Value expand(Emitter &emit, arith::FloorDivSIOp op) {
+  if (!op.getType().isInteger(128))
+    return nullptr;
+  Value a = op.getLhs(), b = op.getRhs();
+  Value quotient = emit.create<arith::DivSIOp>(a, b);
+  Value isTooLarge = emit.bitAnd(emit.ne(emit.mul(quotient, b), a),
+                                 emit.ltSigned(emit.bitXor(a, b), 0));
+  return emit.select(isTooLarge, emit.sub(quotient, 1), quotient);
+}
+
 static Value expand(Emitter &emit, complex::BitcastOp op) {
   return emit.fromBits(emit.toBits(op.getOperand()), op.getType());
 }
@@ -116,12 +129,29 @@ static Value expand(Emitter &emit, arith::TruncFOp op) {
                        to);
 }
 
-static Values expandOp(Emitter &emit, Operation *op) {
+/// Upstream computes it in f32 for NVVM, and so rounds twice.
+static Value expand(Emitter &emit, math::FmaOp op, const Target &target) {
+  Type type = op.getType(), element = getElementTypeOrSelf(type);
+  if (!getBackend(target).hasPairedArithmetic ||
+      element.getIntOrFloatBitWidth() != 16)
+    return nullptr;
+  if (element.isF16() || target.version >= 80)
+    return emit.create<LLVM::FMAOp>(op.getA(), op.getB(), op.getC());
+  auto wide = llvm::map_to_vector(op->getOperands(), [&](Value value) -> Value {
+    return emit.create<arith::ExtFOp>(
+        withElement(type, emit.builder.getF32Type()), value);
+  });
+  return emit.create<arith::TruncFOp>(
+      type, multiplyAddToOdd(emit, wide[0], wide[1], wide[2]));
+}
+
+static Values expandOp(Emitter &emit, Operation *op, const Target &target) {
   auto wrap = [](Value value) { return value ? Values{value} : Values(); };
   return TypeSwitch<Operation *, Values>(op)
       .Case<math::IPowIOp, math::FPowIOp, math::ClampFOp, math::IsNormalOp,
-            complex::BitcastOp, arith::TruncFOp>(
+            complex::BitcastOp, arith::TruncFOp, arith::FloorDivSIOp>(
           [&](auto typed) { return wrap(expand(emit, typed)); })
+      .Case([&](math::FmaOp fma) { return wrap(expand(emit, fma, target)); })
       .Case([&](arith::AddUIExtendedOp add) -> Values {
         if (!add.getLhs().getType().isIndex())
           return {};
@@ -145,12 +175,12 @@ static Values expandOp(Emitter &emit, Operation *op) {
       .Default(Values());
 }
 
-void gpuatomic::expandScalarOps(Operation *root) {
+void gpuatomic::expandScalarOps(Operation *root, const Target &target) {
   IRRewriter rewriter(root->getContext());
   for (Operation *op : collect<Operation *>(root)) {
     rewriter.setInsertionPoint(op);
     Emitter emit(rewriter, op->getLoc());
-    if (Values results = expandOp(emit, op); !results.empty())
+    if (Values results = expandOp(emit, op, target); !results.empty())
       rewriter.replaceOp(op, results);
   }
 }
