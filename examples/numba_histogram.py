@@ -27,9 +27,11 @@ def through_gpuatomic(*flags: str) -> Iterator[None]:
         for module in rest:
             linked.link_in(module)
         target = options["arch"].replace("compute", "sm")
-        command = [find_tool("atomic-compile"), "-", "--target", target, "--emit=ptx", "-o", "-"]
+        command = [str(find_tool("atomic-compile")), "-", f"--target={target}", "--emit=ptx"]
+        # Numba's atomics are relaxed, but llvmlite rewrites its float adds as seq_cst.
+        command.append("--cuda-atomics")
         ir = str(linked).encode()
-        return subprocess.check_output([*command, *flags], input=ir)
+        return subprocess.check_output([*command, *flags, "-o", "-"], input=ir)
 
     with patch.object(nvvm, "compile_ir", compile_ir):
         yield
@@ -43,7 +45,8 @@ def histogram(bins: Any, keys: Any, weights: Any) -> None:
 
 def measure(keys: Any, weights: Any) -> tuple[list[float], float]:
     """Compiles the kernel, and gives the bins and the milliseconds of its second launch."""
-    kernel = cuda.jit(histogram)[keys.size // 256, 256]
+    # With link-time optimisation Numba expects another format than PTX.
+    kernel = cuda.jit(histogram, lto=False)[keys.size // 256, 256]
     start, stop = cuda.event(), cuda.event()
     for _ in range(2):
         bins = cuda.to_device(np.zeros(64))
