@@ -16,7 +16,7 @@ KERNELS = ROOT / "bench" / "kernels"
 EXAMPLES = ROOT / "examples"
 DTYPES = {"f16": np.float16, "f32": np.float32, "f64": np.float64}
 RELAXED = ("--reassociate", "--assume-relaxed")
-SWEEP_EXPONENTS = (0, 2, 4, 6, 8, 10, 12, 13, 14, 16, 18, 20, 22, 24)
+SWEEP_EXPONENTS = (0, 2, 4, 6, 8, 10, 12, 13, 14, 15, 16, 18, 20, 22, 24)
 
 UNOPTIMISED = "-O0"
 PLAIN = "atomicAdd"
@@ -154,7 +154,7 @@ def contended(count: int, side: int) -> Iterator[Workload]:
     loop = row("f32 add as a loop", "scatter_f32", make, Rival(PLAIN_LOOP, 500))
     yield replace(loop, flags=(*RELAXED, "--atomics", "none"))
     make = partial(scatter, count, 2**20, "Zipf")
-    yield row("scatter, Zipf", "scatter_f32", make, Rival(INDEX_ADD, 8), plain)
+    yield row("scatter, Zipf", "scatter_f32", make, Rival(INDEX_ADD, 12), plain)
     make = partial(scatter, count, 2**20, "uniform")
     yield row("scatter, uniform", "scatter_f32", make, Rival(PLAIN, 1 / 1.03), Rival(INDEX_ADD))
     for element, goal in (("f16", 6), ("bf16", 6), ("f32", 2.5)):
@@ -236,6 +236,12 @@ def own_launch(count: int) -> Iterator[Workload]:
         ("1,024 column sums", "wide_columns", partial(programs.columns, 4 * count, 1024), 2),
         ("staged histogram", "staged", partial(programs.counts, count, 256, 1056), 0.97),
         ("uniform degrees", "degrees", partial(programs.counts, count, 2**20), 0.97),
+        ("degrees past the cache", "degrees", partial(programs.counts, 4 * count, 2**25), 1.3),
+        ("splatting", "splat", partial(programs.splat, 8160, 128, 2**18), 8),
+        ("particles to grid", "p2g", partial(programs.p2g, count // 8), 8),
+        ("sparse matrix", "spmv", partial(programs.spmv, count, 2**18), 3),
+        ("frontier", "frontier", partial(programs.frontier, count, 2**23), 3),
+        ("pair forces", "forces", partial(programs.forces, count // 32, 32), 1.8),
     ):
         flags = (*RELAXED, "--assume-disjoint")
         source = KERNELS / "programs.cu"

@@ -28,8 +28,9 @@ typedef struct GPUAtomicTransformResult {
 /// is bitcode if the input is and its LLVM reads this one's, and otherwise
 /// text. A module for a host comes back as it is.
 ///
-/// `flags` are those of `atomic-compile`, and end with NULL; the list itself
-/// may be NULL. `--target` is for a module that names no chip.
+/// `flags` are those of `atomic-compile`, but for `--kernel`, `--emit` and
+/// `--reproducible`. They end with NULL; the list itself may be NULL.
+/// `--target` is for a module that names no chip.
 const GPUAtomicTransformResult *
 gpuatomicTransformModule(const void *module, size_t size,
                          const char *const *flags);

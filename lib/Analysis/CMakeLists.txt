@@ -1,4 +1,5 @@
 gpuatomic_add_mlir_library(GPUAtomicAnalysis
+  Addresses.cpp
   Combining.cpp
   Fences.cpp
   Memory.cpp

@@ -94,6 +94,29 @@ unsigned gpuatomic::getPackingWidth(ModifyOp op, const Target &target) {
   return request.kind == Kind::AddF ? getWidestAdd(request, target) : 1;
 }
 
+bool gpuatomic::canReadFirst(AccessOp op, const Target &target) {
+  Request request = Request::of(op);
+  if (auto exchange = dyn_cast<CompareExchangeOp>(*op)) {
+    if (exchange.getFailureOrder() != Order::Relaxed)
+      return false;
+  } else if (request.order != Order::Relaxed ||
+             !llvm::is_contained({Kind::AndI, Kind::OrI, Kind::MinS, Kind::MinU,
+                                  Kind::MaxS, Kind::MaxU, Kind::MinimumF,
+                                  Kind::MaximumF, Kind::MinNumF, Kind::MaxNumF},
+                                 request.kind)) {
+    return false;
+  }
+  // A loop starts with a load of its own.
+  if (op.getIsVolatile() || op.getView() != View::Element ||
+      op->hasAttr(spreadAttrName) || !request.type.isIntOrFloat() ||
+      !llvm::is_contained({32U, 64U}, getStorageBits(request.type)) ||
+      chooseStrategy(request, target).needsLoop())
+    return false;
+  request.access = Request::Access::Load;
+  request.order = Order::Relaxed;
+  return chooseStrategy(request, target).method == Method::Native;
+}
+
 UpdateTraits gpuatomic::getUpdateTraits(ModifyOp op, const Target &target) {
   Request request = Request::of(op);
   Strategy own = chooseStrategy(request, target);
@@ -106,16 +129,17 @@ UpdateTraits gpuatomic::getUpdateTraits(ModifyOp op, const Target &target) {
   traits.isOneInstruction = own.method <= Method::MaskedWord;
   traits.retries = own.retries();
   traits.packingWidth = getPackingWidth(op, target);
+  traits.canReadFirst = canReadFirst(AccessOp(op), target);
+  request.kind = getCombiningKind(op.getKind()).value_or(op.getKind());
+  traits.family = {static_cast<unsigned>(request.kind),
+                   op.getType().getAsOpaquePointer()};
   if (!traits.combiningObstacle.empty())
     return traits;
 
-  request.kind = *getCombiningKind(op.getKind());
   request.type = getPartialType(op.getType());
   request.spaces = Space::Workgroup;
   request.scope = Scope::Workgroup;
   Strategy gathered = chooseStrategy(request, target);
-  traits.family = {static_cast<unsigned>(request.kind),
-                   op.getType().getAsOpaquePointer()};
   traits.isIntegerSum = request.kind == Kind::AddI;
   traits.partialBytes = getStorageBits(request.type) / 8;
   if (gathered.isSupported())

@@ -11,6 +11,9 @@ namespace gpuatomic {
 /// A hint on a modify: the optimiser made it, and can gain no more from it.
 inline constexpr llvm::StringLiteral spreadAttrName = "gpuatomic.spread";
 
+/// A hint on a modify: it is a seldom fallback, and should take little code.
+inline constexpr llvm::StringLiteral coldAttrName = "gpuatomic.cold";
+
 /// Tells whether `op` is marked `reproducible` and its result would otherwise
 /// depend on the order of the threads.
 bool needsExactSum(mlir::Operation *op);
@@ -27,6 +30,10 @@ llvm::StringRef getCombiningObstacle(ModifyOp op, const Target &target);
 
 /// How many adjacent updates by `op` one instruction can do, or 1.
 unsigned getPackingWidth(ModifyOp op, const Target &target);
+
+/// Tells whether a relaxed load can stand for `op` where that writes nothing
+/// new: a minimum, a maximum, an `and`, an `or` or a compare-exchange.
+bool canReadFirst(AccessOp op, const Target &target);
 
 UpdateTraits getUpdateTraits(ModifyOp op, const Target &target);
 

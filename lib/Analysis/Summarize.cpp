@@ -2,6 +2,7 @@
 
 #include "Analysis/Summarize.h"
 
+#include "Analysis/Addresses.h"
 #include "Analysis/Combining.h"
 #include "Analysis/Memory.h"
 #include "Analysis/Uniformity.h"
@@ -11,6 +12,8 @@
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/IR/TypeUtilities.h"
 
 #include <map>
 
@@ -26,6 +29,9 @@ struct Context {
   bool isLeaderOnly = false;
   /// A loop around it has no bound.
   bool mayRepeat = false;
+  /// Up to its loop or its function, it is only in branches, and these have
+  /// computed only numbers so far.
+  bool canMeet = true;
 };
 
 class Summarizer {
@@ -56,6 +62,7 @@ private:
   Invariance inStep = Invariance::acrossThreadsInStep();
   Invariance acrossWorkgroups = Invariance::acrossWorkgroups();
   Progressions alongThreads;
+  Addresses addresses = {acrossThreads, alongThreads};
   std::vector<Invariance> acrossRounds;
   std::vector<Progressions> alongRounds;
   std::map<SmallVector<const void *>, unsigned> cells;
@@ -78,6 +85,7 @@ Summarizer::Summarizer(FunctionOpInterface function, const Target &target,
     : target(target), fences(fences) {
   auto kernel = dyn_cast<gpu::GPUFuncOp>(*function);
   if (kernel && kernel.isKernel()) {
+    summary.isKernel = true;
     summary.argumentsAreDisjoint = kernel->hasAttr(disjointAttrName);
     summary.workgroupBytes = getWorkgroupBytes(kernel);
     summary.hasIndependentThreads = summary.workgroupBytes == 0;
@@ -94,6 +102,8 @@ Summarizer::Summarizer(FunctionOpInterface function, const Target &target,
   context.mayRepeat = !kernel;
   visit(function.getFunctionBody(), context);
   summary.hasIndependentThreads &= !summary.hasDynamicWorkgroupMemory;
+  summary.addressInputs = std::move(addresses.inputs);
+  summary.addressInputValues = std::move(addresses.values);
 }
 
 void Summarizer::visit(Region &region, const Context &context) {
@@ -108,9 +118,24 @@ void Summarizer::visit(Region &region, const Context &context) {
       SmallPtrSet<Block *, 16> none;
       inner.mayRepeat |= block.isReachable(&block, std::move(none));
     }
-    for (Operation &op : block)
+    Operation *owner = region.getParentOp();
+    bool isBranch = isa<scf::IfOp>(owner);
+    inner.canMeet =
+        isBranch
+            ? context.canMeet
+            : region.hasOneBlock() &&
+                  isa<scf::ForOp, scf::WhileOp, FunctionOpInterface>(owner);
+    ++summary.stretch;
+    for (Operation &op : block) {
       visit(&op, inner);
+      inner.canMeet &=
+          !isBranch || llvm::all_of(op.getResultTypes(), [](Type type) {
+            return getElementTypeOrSelf(type).isIntOrIndexOrFloat() &&
+                   !isa<BaseMemRefType>(type);
+          });
+    }
   }
+  ++summary.stretch;
 }
 
 static bool canInterleave(scf::ForOp loop) {
@@ -221,7 +246,13 @@ void Summarizer::visitAtomic(AccessOp op, const Context &context) {
   unsigned position = summary.addAccess(std::move(access));
   if (modify) {
     addSite(modify, position, context);
-    summary.sites.back().mayWait = mayWait;
+    summary.sites.back().mayWait = summary.sites.back().endsLoop = mayWait;
+  } else if (auto exchange = dyn_cast<CompareExchangeOp>(*op);
+             exchange && canReadFirst(op, target)) {
+    summary.exchanges.push_back(
+        {position, matchPattern(exchange.getExpected(), m_Constant()),
+         alongThreads.getForAddress(op), context.isLeaderOnly, mayWait});
+    summary.exchangeOps.push_back(exchange);
   }
 }
 
@@ -340,6 +371,9 @@ void Summarizer::addSite(ModifyOp op, unsigned access, const Context &context) {
       isa<MemRefType>(op.getBase().getType()) &&
       alongRounds[*context.loop].getForAddress(op).hasStride(1);
   site.isLeaderOnly = context.isLeaderOnly;
+  site.address = addresses.getForm(op);
+  site.stretch = summary.stretch;
+  site.canMeet = context.canMeet;
   site.mayRunFence = fences.mayRunWith(op);
   summary.canShareAtomics &= isa<MemRefType>(op.getBase().getType()) ||
                              !site.acrossThreads.hasStride(1);

@@ -18,7 +18,9 @@ inline constexpr llvm::StringLiteral foldedAttrName = "gpuatomic.folded";
 /// A summary, with what each of its positions stands for.
 struct FunctionSummary : KernelSummary {
   llvm::SmallVector<ModifyOp> siteOps;
+  llvm::SmallVector<CompareExchangeOp> exchangeOps;
   llvm::SmallVector<mlir::Operation *> loopOps;
+  std::vector<mlir::Value> addressInputValues;
   /// Null for a buffer that has no base.
   llvm::SmallVector<mlir::Value> bufferBases;
 };

@@ -176,6 +176,7 @@ Progression Progressions::computeResult(Operation *op) {
     Progression id = !inductionVariable && isAlongX && !isa<gpu::BlockIdOp>(op)
                          ? Progression::ofIndex()
                          : Progression();
+    id.followsThread = !isa<gpu::BlockIdOp>(op);
     id.followsGrid = id.followsPlace = isa<gpu::GlobalIdOp, gpu::BlockIdOp>(op);
     return id;
   }
@@ -202,7 +203,9 @@ Progression Progressions::computeResult(Operation *op) {
         return gep.getIndices().size() == 1 && in.size() == 2 ? in[0].add(in[1])
                                                               : mixed;
       })
-      .Case<memref::LoadOp, LLVM::LoadOp>([&](auto) { return mixed.load(); })
+      .Case<memref::LoadOp, LLVM::LoadOp>([&](auto) {
+        return mixed.load(getSpaces(op->getOperand(0)) == Space::Workgroup);
+      })
       .Default(mixed);
 }
 

@@ -5,14 +5,17 @@ gpuatomic_add_mlir_library(GPUAtomicCompiler
   ExportSPIR.cpp
   LLVM/ApplyPlan.cpp
   LLVM/Atomics.cpp
+  LLVM/Batches.cpp
   LLVM/CompileLLVM.cpp
   LLVM/Driver.cpp
   LLVM/Externals.cpp
+  LLVM/IR/Addresses.cpp
   LLVM/IR/Body.cpp
   LLVM/IR/BuiltIns.cpp
   LLVM/IR/Calls.cpp
   LLVM/IR/Divergence.cpp
   LLVM/IR/Flatten.cpp
+  LLVM/IR/Meeting.cpp
   LLVM/IR/Origins.cpp
   LLVM/IR/Parameters.cpp
   LLVM/IR/Site.cpp

@@ -85,7 +85,9 @@ FailureOr<std::string> gpuatomic::finishLLVM(Session &session,
     return session.emitError() << why << "; write a .ll file, and give that to "
                                << "its own llvm-as";
   emitWarning(UnknownLoc::get(&session.context))
-      << why << ", so the output is text; name it .ll, or give --llvm-version "
+      << why
+      << ", so the output is text; write a .ll file with --emit llvm, or give "
+         "--llvm-version "
       << LLVM_VERSION_MAJOR;
   return printForLLVM(module, version, sourceVersion);
 }

@@ -90,7 +90,7 @@ static LogicalResult addEntry(Kernel &kernel, gpu::GPUFuncOp entry,
   if (entry->hasAttr(sharedArgumentAttrName))
     step.arguments.push_back({false, 8, sharedBytes, /*isLocal=*/true});
   else if (!collect<gpu::DynamicSharedMemoryOp>(entry).empty())
-    step.sharedBytes = sharedBytes;
+    step.sharedBytes = launch.sharedBytes.value_or(sharedBytes);
 
   if (launch.isAfter) {
     kernel.after.push_back(std::move(step));

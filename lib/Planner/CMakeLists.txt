@@ -1,4 +1,5 @@
 gpuatomic_add_library(GPUAtomicPlanner
+  Batches.cpp
   Costs.cpp
   Describe.cpp
   FenceReach.cpp

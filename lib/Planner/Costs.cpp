@@ -171,3 +171,53 @@ bool gpuatomic::layOutUnsized(const KernelSummary &summary,
   table.mergesRuns = table.adapts && retries;
   return table.cacheSlots >= minSlots;
 }
+
+bool gpuatomic::mayRepeatCells(const Progression &address) {
+  return !address.isDistinct() && !address.followsList;
+}
+
+void gpuatomic::planExchanges(const KernelSummary &summary,
+                              const Target &target, KernelPlan &plan) {
+  // A cell that is claimed from a fixed value is claimed once, however many
+  // try. A search for a free cell mostly finds one.
+  for (auto [position, exchange] : enumerate(summary.exchanges))
+    if (getTuning(target).hasCheapAtomicLoads && exchange.expectsConstant &&
+        summary.accesses[exchange.access].footprint.memories.isGlobal() &&
+        mayRepeatCells(exchange.acrossThreads) && !exchange.isLeaderOnly &&
+        !exchange.endsLoop)
+      plan.guardedExchanges.push_back(position);
+}
+
+void gpuatomic::planSweeps(const KernelSummary &summary, const Target &target,
+                           KernelPlan &plan) {
+  // Each sweep does all of a thread's work again.
+  constexpr unsigned maxLoads = 2, maxLength = 32, pagesInCache = 12;
+  const Tuning &tuning = getTuning(target);
+  if (target.cacheBytes < (1 << 12) || plan.tables.size() != 1 ||
+      plan.tables.front().cacheSlots == 0 || plan.grid.width == 1 ||
+      plan.tables.front().sites.size() != summary.sites.size() ||
+      summary.accesses.size() > summary.sites.size() + maxLoads ||
+      summary.length > maxLength || !summary.loops.empty() ||
+      !canRunAgain(summary))
+    return;
+  // The cache gives up what the sample needs.
+  TablePlan &table = plan.tables.front();
+  int64_t bytes = summary.sites.front().update.partialBytes;
+  int64_t slotBytes = bytes * table.cacheCopies +
+                      (summary.buffers[table.buffer].hasBase ? 4 : 8);
+  int64_t room = getFreeBytes(summary, target, plan) - SweepPlan::sampleBytes -
+                 bytes * (table.headSlots + table.tailSlots);
+  if (room < minSlots * slotBytes)
+    return;
+  table.cacheSlots =
+      std::min<int64_t>(table.cacheSlots, alignDown(room / slotBytes, 4));
+
+  SweepPlan &sweeps = plan.sweeps.emplace();
+  sweeps.logPageBytes = Log2_32(target.cacheBytes / pagesInCache);
+  sweeps.minThreads = uint64_t(8) << sweeps.logPageBytes;
+  sweeps.minPages = 5 * (target.cacheBytes >> sweeps.logPageBytes) / 4;
+  sweeps.pagesPerPart = 4;
+  sweeps.maxParts = 8;
+  sweeps.maxPages = 64;
+  sweeps.workers = 1 << (tuning.logBusyThreads - 1);
+}

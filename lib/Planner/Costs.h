@@ -47,6 +47,18 @@ int64_t getFreeBytes(const KernelSummary &summary, const Target &target,
 bool layOutUnsized(const KernelSummary &summary, const Target &target,
                    int64_t bytes, bool hasOneThread, TablePlan &table);
 
+/// Tells whether a load ahead of an update may pay, as far as its address goes.
+/// A thread that walks a list would add the load's latency to each step.
+bool mayRepeatCells(const Progression &address);
+
+/// Lists the compare-exchanges that mostly fail.
+void planExchanges(const KernelSummary &summary, const Target &target,
+                   KernelPlan &plan);
+
+/// Lets a plan whose one table takes every site sweep a large output in parts.
+void planSweeps(const KernelSummary &summary, const Target &target,
+                KernelPlan &plan);
+
 } // namespace gpuatomic
 
 #endif // GPUATOMIC_LIB_PLANNER_COSTS_H

@@ -24,7 +24,8 @@ static std::string describeSharing(const SiteSummary &site) {
 
 static std::string describe(const TablePlan &table) {
   std::string cells = utostr(table.getWindowCells());
-  std::string cache = "a cache of " + utostr(table.cacheSlots) + " cells";
+  std::string cache = "a cache of " + utostr(table.cacheSlots) +
+                      (table.admitsRepeats ? " recurring cells" : " cells");
   if (table.holdsWholeBuffer)
     return "up to " + utostr(table.headSlots) +
            " cells get private copies in workgroup memory";
@@ -32,6 +33,22 @@ static std::string describe(const TablePlan &table) {
     return cache + " in workgroup memory takes it";
   return "a window in workgroup memory holds the first " + cells + " cells" +
          (table.cacheSlots != 0 ? ", with " + cache + " behind it" : "");
+}
+
+static void describe(const BatchPlan &batch, unsigned site, Clauses &done) {
+  std::string count = utostr(batch.sites.size());
+  if (batch.meets)
+    done.push_back("idle lanes join in");
+  if (batch.triesButterfly)
+    done.push_back(count + " atomics share one butterfly");
+  if (batch.mergesRuns)
+    done.push_back("runs of lanes are found once for " + count + " atomics");
+  unsigned member = find(batch.sites, site) - batch.sites.begin();
+  for (const BatchPlan::Row &row : batch.rows)
+    if (is_contained(row.members, member))
+      done.push_back(
+          utostr(row.members.size()) + " adjacent cells " +
+          (row.isVector ? "take one vector atomic" : "move to adjacent lanes"));
 }
 
 static Clauses listRewrites(const KernelPlan &plan, const SiteSummary &site,
@@ -57,6 +74,14 @@ static Clauses listRewrites(const KernelPlan &plan, const SiteSummary &site,
   if (own.kernelRegister &&
       plan.registers[*own.kernelRegister].meetsInWorkgroup)
     done.push_back("then the workgroup");
+  if (own.table && plan.sweeps)
+    done.push_back("an output that overflows the cache is swept in parts");
+  if (own.batch)
+    describe(plan.batches[*own.batch], position, done);
+  if (own.isTicket)
+    done.push_back("one thread adds for the workgroup");
+  if (own.readsFirst)
+    done.push_back("a load first shows whether it would change the cell");
   return done;
 }
 
@@ -71,6 +96,7 @@ static std::string listObstacles(const SitePlan &site) {
   add("Nothing is gathered across the workgroup", site.gatheringObstacle);
   if (!site.isGathered() && site.combiningObstacle != site.gatheringObstacle)
     add("The subgroup does not combine", site.combiningObstacle);
+  add("The atomic before it is issued apart", site.batchObstacle);
   return text;
 }
 
@@ -97,4 +123,11 @@ std::string gpuatomic::describeSite(const KernelSummary &summary,
       text += (". In the variant " + variant.suffix + ", " + join(done, "; "))
                   .str();
   return text;
+}
+
+StringRef gpuatomic::describeExchange(unsigned exchange,
+                                      const KernelPlan *plan) {
+  return plan && is_contained(plan->guardedExchanges, exchange)
+             ? "A load first shows whether it would fail"
+             : "";
 }

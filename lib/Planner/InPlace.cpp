@@ -2,6 +2,7 @@
 
 #include "Planner/Planner.h"
 
+#include "Planner/Batches.h"
 #include "Planner/Costs.h"
 #include "Planner/Legality.h"
 #include "Target/Backend.h"
@@ -20,6 +21,8 @@ constexpr double maxWorkPerUpdate = 300;
 constexpr unsigned maxLengthPerLocalSite = 48;
 /// Each is a hundred instructions or more. Those that promise most come first.
 constexpr unsigned maxCombinedSites = 64;
+/// Each costs three barriers.
+constexpr unsigned maxTickets = 2;
 /// Each site of a table is a copy of the table's code.
 constexpr unsigned maxTableSites = 16;
 /// The workgroup memory of all tables. It is reserved for every launch, and
@@ -54,6 +57,10 @@ public:
   void planPacking();
   void planSubgroups();
   void planGathering();
+  void planTickets();
+  void planReads();
+  void leaveToAssembler();
+  void limitCombining();
 
   KernelPlan plan;
 
@@ -147,12 +154,57 @@ void InPlacePlanner::planPacking() {
 }
 
 void InPlacePlanner::planSubgroups() {
-  SmallVector<unsigned> combined;
-  for (auto [position, site] : enumerate(plan.sites)) {
+  for (auto [position, site] : enumerate(plan.sites))
     planCombining(summary, position, target, site);
-    if (site.combining != Combining::None && site.leader == position)
-      combined.push_back(position);
+}
+
+void InPlacePlanner::planTickets() {
+  // A kernel that does much else seldom waits for its counter.
+  if (plan.gathers() || summary.work > maxWorkPerUpdate ||
+      summary.maxThreads.value_or(UINT_MAX) <= target.subgroup.maxSize ||
+      getFreeBytes(summary, target, plan) < 32 * maxTickets)
+    return;
+  unsigned tickets = 0;
+  for (auto [position, site] : enumerate(summary.sites)) {
+    plan.sites[position].isTicket =
+        tickets < maxTickets && site.update.isResultUsed &&
+        !site.update.isFinal && !site.isLeaderOnly &&
+        canDrawForWorkgroup(summary, position);
+    tickets += plan.sites[position].isTicket;
   }
+}
+
+void InPlacePlanner::planReads() {
+  planExchanges(summary, target, plan);
+  // A load makes a thread wait, which pays if it waits for the old value
+  // anyway, or if many others would queue for the cell.
+  for (auto [site, own] : zip(summary.sites, plan.sites))
+    own.readsFirst = getTuning(target).hasCheapAtomicLoads &&
+                     canReadFirst(site) &&
+                     summary.getFootprint(site).memories.isGlobal() &&
+                     !site.update.isFinal && !own.isGathered() && !own.batch &&
+                     !site.isLeaderOnly && !site.endsLoop &&
+                     mayRepeatCells(site.acrossThreads) &&
+                     (site.update.isResultUsed || site.isSameInLaunch());
+}
+
+void InPlacePlanner::leaveToAssembler() {
+  for (auto [site, own] : zip(summary.sites, plan.sites))
+    if (getTuning(target).assemblerCombines &&
+        own.combining == Combining::All && site.update.isIntegerSum &&
+        site.update.cellBytes == 4 && !own.isGathered() && !own.batch &&
+        !own.isTicket) {
+      own.combining = Combining::None;
+      own.combiningObstacle = "the driver's assembler does that itself";
+    }
+}
+
+void InPlacePlanner::limitCombining() {
+  SmallVector<unsigned> combined;
+  for (auto [position, site] : enumerate(plan.sites))
+    if (site.combining != Combining::None && site.leader == position &&
+        !site.batch)
+      combined.push_back(position);
   if (combined.size() <= maxCombinedSites)
     return;
   llvm::sort(combined, [&](unsigned a, unsigned b) {
@@ -280,6 +332,7 @@ void InPlacePlanner::planGrid() {
   GridPlan &grid = plan.grid;
   bool hasLoops = !summary.loops.empty();
   grid.form = GridPlan::Form::Folded;
+  plan.needsThreadBound = true;
   grid.minThreads = hasLoops ? minLoopingThreads : minGatheringThreads;
   // Until the device is nearly full, a table adds its own time to each
   // thread's.
@@ -310,6 +363,7 @@ void InPlacePlanner::planGathering() {
   sizeTables();
   if (!plan.registers.empty() || !plan.tables.empty())
     planGrid();
+  planSweeps(summary, target, plan);
   // A launch that is too small for a table waits for each thread's own work, to
   // which a test for runs would add.
   for (SitePlan &site : plan.sites)
@@ -328,5 +382,12 @@ KernelPlan gpuatomic::planInPlace(const KernelSummary &summary,
     planner.planSubgroups();
   if (allowed.gathering)
     planner.planGathering();
+  if (allowed.issuing) {
+    planBatches(summary, target, planner.plan);
+    planner.planTickets();
+    planner.planReads();
+    planner.leaveToAssembler();
+  }
+  planner.limitCombining();
   return std::move(planner.plan);
 }

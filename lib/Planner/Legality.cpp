@@ -26,6 +26,7 @@ static StringRef findConflict(const KernelSummary &summary,
     const UpdateTraits *update =
         other.site ? &summary.sites[*other.site].update : nullptr;
     bool commutes = update && update->isDeferrable() &&
+                    site.update.isDeferrable() &&
                     update->family == site.update.family;
     if (commutes ||
         !mayOverlap(own, other.footprint, summary.argumentsAreDisjoint))
@@ -103,6 +104,50 @@ StringRef gpuatomic::getSubgroupObstacle(const KernelSummary &summary,
     return "the old value is used, and the lanes may not meet again to share "
            "it";
   return "";
+}
+
+StringRef gpuatomic::getDelayObstacle(const KernelSummary &summary,
+                                      ArrayRef<unsigned> sites, unsigned next) {
+  auto between =
+      seq(summary.sites[sites.back()].access + 1, summary.sites[next].access);
+  for (unsigned site : sites)
+    if (StringRef obstacle =
+            findConflict(summary, summary.sites[site], between);
+        !obstacle.empty())
+      return obstacle;
+  return "";
+}
+
+bool gpuatomic::canDrawForWorkgroup(const KernelSummary &summary,
+                                    unsigned position) {
+  const SiteSummary &site = summary.sites[position];
+  // A barrier would hang a thread that waits for another, and those of the
+  // kernel's own could be reached out of turn.
+  return summary.obstacle.empty() && !summary.mayWait &&
+         summary.hasIndependentThreads && site.canMeet &&
+         !summary.accesses[site.access].loop && site.isSameInWorkgroup &&
+         summary.getFootprint(site).memories.isGlobal() &&
+         site.update.combiningObstacle.empty() && site.update.isIntegerSum &&
+         site.update.cellBytes == site.update.partialBytes &&
+         site.update.inWorkgroup != Support::Absent;
+}
+
+bool gpuatomic::canReadFirst(const SiteSummary &site) {
+  // A fence publishes through a write, even one of the same value.
+  return site.update.canReadFirst && !site.mayRunFence;
+}
+
+bool gpuatomic::canRunAgain(const KernelSummary &summary) {
+  auto isUpdated = [&](const MemoryAccess &access) {
+    return any_of(summary.sites, [&](const SiteSummary &site) {
+      return mayOverlap(summary.getFootprint(site), access.footprint,
+                        summary.argumentsAreDisjoint);
+    });
+  };
+  return summary.hasIndependentThreads &&
+         all_of(summary.accesses, [&](const MemoryAccess &access) {
+           return access.site || (access.isLoad && !isUpdated(access));
+         });
 }
 
 bool gpuatomic::canInterleaveRounds(const KernelSummary &summary,

@@ -22,6 +22,22 @@ llvm::StringRef getKernelObstacle(const KernelSummary &summary, unsigned site);
 llvm::StringRef getSubgroupObstacle(const KernelSummary &summary, unsigned site,
                                     const Target &target);
 
+/// Why `sites`, which wait until the last of them, may not wait for the site
+/// `next` in the same stretch.
+llvm::StringRef getDelayObstacle(const KernelSummary &summary,
+                                 llvm::ArrayRef<unsigned> sites, unsigned next);
+
+/// Tells whether one thread may do the site's update for its workgroup, between
+/// barriers.
+bool canDrawForWorkgroup(const KernelSummary &summary, unsigned site);
+
+/// Tells whether a load may stand for the site's updates that change nothing.
+bool canReadFirst(const SiteSummary &site);
+
+/// Tells whether running a thread again repeats its updates, and nothing else.
+/// The sites must be ones that may wait until the kernel ends.
+bool canRunAgain(const KernelSummary &summary);
+
 /// Tells whether the rounds of `loop` may run op by op, side by side.
 bool canInterleaveRounds(const KernelSummary &summary, unsigned loop);
 

@@ -36,12 +36,45 @@ struct SitePlan {
   Combining combining = Combining::None;
   /// The rounds of its loop, or neighbouring threads, share one atomic.
   bool isPacked = false, isCoarsened = false;
+  /// A position in the plan's `batches`.
+  std::optional<unsigned> batch;
+  /// One thread adds for its workgroup, and hands the old values out.
+  bool isTicket = false;
+  /// It is skipped where a load shows that it would change nothing.
+  bool readsFirst = false;
 
   /// Why it got no register in its loop, why nothing gathers it across the
-  /// kernel, and why its subgroup does not combine.
-  llvm::StringRef loopObstacle, gatheringObstacle, combiningObstacle;
+  /// kernel, why its subgroup does not combine, and why the site before it
+  /// does not wait for it.
+  llvm::StringRef loopObstacle, gatheringObstacle, combiningObstacle,
+      batchObstacle;
 
   bool isGathered() const { return kernelRegister || table; }
+};
+
+/// Sites that follow each other, and are issued together at the last of them.
+struct BatchPlan {
+  /// Updates of adjacent cells.
+  struct Row {
+    /// Positions in `sites`, by rising address.
+    llvm::SmallVector<unsigned, 4> members;
+    /// They are one vector atomic. If not, they move to adjacent lanes.
+    bool isVector = false;
+  };
+
+  llvm::SmallVector<unsigned> sites;
+  /// For each, the position of the first whose address differs by a constant.
+  llvm::SmallVector<unsigned> anchors;
+  /// The inputs of their addresses.
+  llvm::SmallSetVector<unsigned, 4> key;
+  /// A whole subgroup that shares the addresses adds up in one butterfly. The
+  /// rest of the plan is for the other subgroups.
+  bool triesButterfly = false;
+  /// The lanes that skip the sites come by, to take part in the butterfly.
+  bool meets = false;
+  /// Runs of lanes with the same addresses are found once, for all sites.
+  bool mergesRuns = false;
+  llvm::SmallVector<Row, 0> rows;
 };
 
 /// Takes a thread's updates of one cell until the kernel ends.
@@ -70,8 +103,12 @@ struct TablePlan {
   /// So many of the sites keep a run of updates to one cell in registers.
   unsigned runs = 0;
 
-  /// The cache keeps the first cell that reaches each slot.
+  /// The cache keeps the first cell that reaches each slot, or with
+  /// `admitsRepeats` the first that does so twice in a row.
   unsigned cacheSlots = 0;
+  bool admitsRepeats = false;
+  /// A slot's total is in so many copies, of which a thread has one.
+  unsigned cacheCopies = 1;
   /// The launch has tested that each cell's number fits in a key.
   bool keysFit = false;
   /// Each subgroup samples its first updates, and drops the cache unless they
@@ -115,7 +152,31 @@ struct GridPlan {
   /// The logical threads of one thread are neighbours, for vector accesses. If
   /// not they are a workgroup apart, which keeps scalar accesses coalesced.
   bool adjacent = false;
+  /// So many groups of such neighbours are in flight, a workgroup apart.
+  unsigned depth = 1;
   bool isLinear = false;
+  /// The tables are in workgroup memory that the launch provides.
+  bool usesLaunchMemory = false;
+};
+
+/// A launch whose cells overflow the device's cache runs the kernel several
+/// times over, and each sweep updates only a part of them.
+struct SweepPlan {
+  /// The base-2 logarithms of the bits in which a sample notes the sectors and
+  /// the pages that it sees. Each set also has a counter, and padding.
+  static constexpr unsigned logSectorBits = 14, logPageBits = 10;
+  static constexpr int64_t sampleBytes =
+      ((1 << logSectorBits) + (1 << logPageBits)) / 8 + 2 * 16;
+
+  /// Memory is dealt out to the parts in pages of this size.
+  unsigned logPageBytes = 0;
+  /// A launch is sampled if it has so many threads, and swept if the sample
+  /// reaches a number of pages in this range.
+  uint64_t minThreads = 0;
+  unsigned minPages = 0, maxPages = 0;
+  unsigned pagesPerPart = 0, maxParts = 0;
+  /// The threads that sweep a folded grid. They must all run at once.
+  unsigned workers = 0;
 };
 
 struct KernelPlan {
@@ -126,7 +187,14 @@ struct KernelPlan {
   llvm::SmallVector<std::pair<unsigned, unsigned>> packedLoops;
   llvm::SmallVector<RegisterPlan, 0> registers;
   llvm::SmallVector<TablePlan, 0> tables;
+  llvm::SmallVector<BatchPlan, 0> batches;
+  /// The compare-exchanges that follow a load of their cell.
+  llvm::SmallVector<unsigned> guardedExchanges;
   GridPlan grid;
+  std::optional<SweepPlan> sweeps;
+  /// The code needs so many more registers that the kernel must state its
+  /// largest workgroup.
+  bool needsThreadBound = false;
 };
 
 /// A further entry point, which our runtime takes if the conditions hold.

@@ -9,12 +9,14 @@ namespace gpuatomic {
 
 /// The rewrites that a plan may use.
 struct Rewrites {
-  static Rewrites all() { return {true, true, true, true}; }
+  static Rewrites all() { return {true, true, true, true, true}; }
 
   bool loopRegisters = false;
   bool packing = false;
   bool gathering = false;
   bool combining = false;
+  /// Batches, tickets, and loads ahead of updates.
+  bool issuing = false;
 };
 
 /// Plans the entry point that keeps the kernel's name, signature and launch.
@@ -30,6 +32,9 @@ std::vector<VariantPlan> planVariants(const KernelSummary &summary,
 std::string describeSite(const KernelSummary &summary, unsigned site,
                          const KernelPlan *inPlace,
                          llvm::ArrayRef<VariantPlan> variants);
+
+/// Empty unless the plan changes the compare-exchange.
+llvm::StringRef describeExchange(unsigned exchange, const KernelPlan *plan);
 
 } // namespace gpuatomic
 

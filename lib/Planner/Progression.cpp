@@ -24,7 +24,7 @@ Progression Progression::ofIndex() {
 Progression Progression::unknown() {
   Progression result;
   result.step = Step::Unknown;
-  result.followsData = true;
+  result.followsData = result.followsThread = true;
   return result;
 }
 
@@ -33,6 +33,7 @@ Progression Progression::mix(const Progression &other) const {
   result.step = isShared() && other.isShared() ? Step::Known : Step::Unknown;
   result.followsGrid = followsGrid || other.followsGrid;
   result.followsPlace = followsPlace || other.followsPlace;
+  result.followsThread = followsThread || other.followsThread;
   result.counts = counts || other.counts;
   result.followsList = followsList || other.followsList;
   result.followsData = followsData || other.followsData;
@@ -97,9 +98,9 @@ Progression Progression::count() const {
   return result;
 }
 
-Progression Progression::load() const {
+Progression Progression::load(bool isWorkgroupMemory) const {
   Progression result = mix({});
-  result.followsData |= followsPlace;
+  result.followsData |= followsPlace || isWorkgroupMemory;
   result.followsGrid = result.followsPlace = result.counts = false;
   result.followsList |= counts && step == Step::Unknown && followsData;
   return result;

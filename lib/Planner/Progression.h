@@ -39,8 +39,9 @@ struct Progression {
   Progression mix(const Progression &other) const;
   /// The counter of a loop that starts at this.
   Progression count() const;
-  /// What is read from this address.
-  Progression load() const;
+  /// What is read from this address. Workgroup memory holds other data in each
+  /// workgroup.
+  Progression load(bool isWorkgroupMemory) const;
 
   Step step = Step::Known;
   int64_t stride = 0;
@@ -50,6 +51,8 @@ struct Progression {
   bool followsGrid = false;
   /// It is computed from the workgroup's number, though it may repeat.
   bool followsPlace = false;
+  /// It is computed from a thread's number, along any dimension.
+  bool followsThread = false;
   /// It depends on data that other workgroups do not read.
   bool followsData = false;
   /// It counts the rounds of a loop.

@@ -13,6 +13,7 @@ unsigned KernelSummary::addAccess(MemoryAccess access) {
 
 void KernelSummary::addObstacle(llvm::StringRef why,
                                 std::optional<unsigned> loop) {
+  ++stretch;
   if (obstacle.empty())
     obstacle = why;
   for (; loop && loops[*loop].obstacle.empty(); loop = loops[*loop].parent)
@@ -21,6 +22,7 @@ void KernelSummary::addObstacle(llvm::StringRef why,
 
 void KernelSummary::addCollective(bool isUniform,
                                   std::optional<unsigned> loop) {
+  ++stretch;
   hasIndependentThreads = false;
   // A thread that has returned counts as having arrived. One that goes on to
   // its next logical thread does not.

@@ -10,6 +10,7 @@
 #ifndef GPUATOMIC_LIB_PLANNER_SUMMARY_H
 #define GPUATOMIC_LIB_PLANNER_SUMMARY_H
 
+#include "Planner/AddressForm.h"
 #include "Planner/Origin.h"
 #include "Planner/Progression.h"
 #include "gpuatomic/Bundle/Expr.h"
@@ -40,6 +41,8 @@ struct UpdateTraits {
   Support inWorkgroup = Support::Absent;
   /// How many adjacent cells one instruction can update.
   unsigned packingWidth = 1;
+  /// A load can show that it would change nothing.
+  bool canReadFirst = false;
 
   bool isDeferrable() const {
     return combiningObstacle.empty() && !isResultUsed;
@@ -101,6 +104,17 @@ struct SiteSummary {
   /// One lane of a subgroup runs it, as under `if (threadIdx.x == 0)`.
   bool isLeaderOnly = false;
 
+  /// Nothing if its address cannot be handed to another lane.
+  std::optional<AddressForm> address;
+  /// Sites with the same number run one after the other, in the same threads,
+  /// with only arithmetic and accesses between them.
+  unsigned stretch = 0;
+  /// The threads that skip it can be led through its place, in each round of
+  /// its loop, or else in the kernel.
+  bool canMeet = false;
+
+  /// A guess: its old value ends a loop.
+  bool endsLoop = false;
   /// A loop may wait for its old value to change.
   bool mayWait = false;
   bool mayRunFence = false;
@@ -108,6 +122,15 @@ struct SiteSummary {
   bool isSameInLaunch() const {
     return isSameInWorkgroup && isSameAcrossWorkgroups;
   }
+};
+
+/// A compare-exchange whose failure a load could stand for.
+struct ExchangeSummary {
+  unsigned access = 0;
+  bool expectsConstant = false;
+  /// These three are guesses, as for a site.
+  Progression acrossThreads;
+  bool isLeaderOnly = false, endsLoop = false;
 };
 
 struct KernelSummary {
@@ -135,7 +158,12 @@ struct KernelSummary {
   std::vector<MemoryAccess> accesses;
   std::vector<LoopSummary> loops;
   std::vector<BufferSummary> buffers;
+  std::vector<AddressInput> addressInputs;
+  std::vector<ExchangeSummary> exchanges;
+  /// The number of the stretch that is being summarised.
+  unsigned stretch = 0;
 
+  bool isKernel = false;
   /// Why workgroups may not run one after another, with their updates put off.
   llvm::StringRef obstacle;
   bool argumentsAreDisjoint = false;

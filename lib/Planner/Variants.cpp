@@ -18,10 +18,18 @@ using namespace gpuatomic::launch;
 
 /// More would leave too few workgroups on a multiprocessor.
 constexpr int64_t maxTableBytes = 48 << 10;
+/// What a table in the launch's memory leaves to the first-level cache, which
+/// holds the loads in flight.
+constexpr int64_t firstLevelBytes = 32 << 10;
+/// Such a table pays if a launch has so many threads for each of its cells.
+constexpr uint64_t threadsPerCell = 64;
 /// The threads that one workgroup gets through in the time that it takes the
 /// others to give it a turn at a contended compare-exchange.
 constexpr uint64_t threadsPerTurn = 1 << 15;
 constexpr unsigned maxRuns = 3;
+/// A float add on workgroup memory may be a loop, which lets one thread through
+/// for each round trip. The hottest key would hold a large workgroup up.
+constexpr unsigned floatCacheCopies = 4;
 
 /// The parameter that a site updates, if a launch can test it.
 static std::optional<unsigned> getParameter(const KernelSummary &summary,
@@ -54,7 +62,8 @@ public:
   void addLoopingVariants(std::vector<VariantPlan> &plans);
 
 private:
-  enum class Sizes : uint8_t { Small, Large };
+  /// The buffers fit in declared memory, in that of a launch, or in neither.
+  enum class Sizes : uint8_t { Small, Medium, Large };
 
   std::optional<VariantPlan> planGathering(Sizes sizes);
   bool wantsCache(unsigned buffer) const;
@@ -78,6 +87,7 @@ private:
   const Target &target;
   const Tuning &tuning;
   SmallVector<unsigned> deferrable;
+  KernelPlan inPlace;
   bool hasLoops, canCoarsen;
 };
 } // namespace
@@ -85,7 +95,7 @@ private:
 VariantPlanner::VariantPlanner(const KernelSummary &summary,
                                const Target &target)
     : summary(summary), target(target), tuning(getTuning(target)),
-      hasLoops(!summary.loops.empty()) {
+      inPlace(planInPlace(summary, target)), hasLoops(!summary.loops.empty()) {
   for (auto [position, site] : enumerate(summary.sites))
     if (summary.getFootprint(site).origins.size() == 1 &&
         getGatheringCost(summary, position).empty() &&
@@ -139,6 +149,8 @@ bool VariantPlanner::sizeTables(VariantPlan &plan, Sizes sizes) {
     return summary.buffers[table.buffer].rank > 1 ? 4 : 1;
   };
   int64_t free = std::min(getFreeBytes(summary, target, plan), maxTableBytes);
+  if (plan.grid.usesLaunchMemory)
+    free = target.launchMemoryBytes - firstLevelBytes;
   int64_t shares = 0;
   for (const TablePlan &table : plan.tables)
     shares += getShare(table);
@@ -146,25 +158,37 @@ bool VariantPlanner::sizeTables(VariantPlan &plan, Sizes sizes) {
   return all_of(plan.tables, [&](TablePlan &table) {
     int64_t bytes = std::max<int64_t>(free, 0) * getShare(table) / shares;
     const std::optional<Expr> &span = summary.buffers[table.buffer].span;
+    // These workgroups live long enough to be choosy.
+    table.admitsRepeats = true;
     if (!span)
       return layOutUnsized(summary, target, bytes, hasOneThread(), table);
     bool isCache = sizes == Sizes::Large;
+    const UpdateTraits &update = getUpdate(table.sites);
+    if (isCache && tuning.collidesInLoops && !update.isIntegerSum &&
+        update.adds)
+      table.cacheCopies = floatCacheCopies;
     unsigned slots = alignDown(
-        bytes / (getUpdate(table.sites).partialBytes + (isCache ? 4 : 0)), 4);
+        bytes / (update.partialBytes * table.cacheCopies + (isCache ? 4 : 0)),
+        4);
     if (isCache) {
       table.cacheSlots = slots;
       table.keysFit = true;
     } else {
       sizeWholeWindow(table, slots);
     }
-    // A cache's keys are 32 bits, and one of them marks an empty slot.
-    plan.conditions.push_back(*span <= (isCache ? UINT32_MAX : slots));
+    // A cache's keys are 32 bits, one of which marks a slot that is still free.
+    plan.conditions.push_back(*span <= (isCache ? INT32_MAX : slots));
+    if (sizes == Sizes::Medium)
+      plan.conditions.push_back(*span * threadsPerCell <= threads());
     return slots >= minSlots;
   });
 }
 
 std::optional<VariantPlan> VariantPlanner::planGathering(Sizes sizes) {
   VariantPlan plan;
+  plan.grid.usesLaunchMemory = sizes == Sizes::Medium;
+  plan.needsThreadBound = !summary.hasIndependentThreads;
+  planExchanges(summary, target, plan);
   plan.sites.resize(summary.sites.size());
   for (auto [position, site] : enumerate(plan.sites)) {
     site.leader = position;
@@ -176,10 +200,12 @@ std::optional<VariantPlan> VariantPlanner::planGathering(Sizes sizes) {
     if (!site.isSameInLaunch() ||
         !addToRegister(summary, position, target, plan)) {
       bool isSized = site.buffer && summary.buffers[*site.buffer].span;
-      bool wantsTable = isSized
-                            ? sizes == Sizes::Small || wantsCache(*site.buffer)
-                            : !site.acrossThreads.isDistinct() ||
-                                  !site.acrossThreads.followsGrid;
+      bool wantsTable = isSized ? wantsCache(*site.buffer)
+                                : !site.acrossThreads.isDistinct() ||
+                                      !site.acrossThreads.followsGrid;
+      // A batch serves its sites better than a cache would.
+      wantsTable = (wantsTable && !inPlace.sites[position].batch) ||
+                   (isSized && sizes != Sizes::Large);
       if (!wantsTable || !addToTable(summary, position, target, plan).empty())
         continue;
     }
@@ -254,6 +280,13 @@ void VariantPlanner::planThreads(VariantPlan &plan) {
           return update.isIntegerSum && update.inWorkgroup != Support::Native;
         });
     grid.width = std::max(remaining, isExpensive ? 8 : minWidth);
+    // A narrow vector leaves a thread too few bytes in flight.
+    for (const SiteSummary &site : summary.sites)
+      if (plan.tables.empty() && remaining > 1 &&
+          site.update.packingWidth > 1 && site.acrossThreads.hasStride(1))
+        grid.depth =
+            std::max(grid.depth, tuning.bytesInFlight /
+                                     (grid.width * site.update.cellBytes));
     for (auto [site, own] : zip(summary.sites, plan.sites))
       own.isCoarsened = grid.adjacent && !own.isGathered();
   }
@@ -264,26 +297,43 @@ void VariantPlanner::planThreads(VariantPlan &plan) {
       std::min({size, tuning.variantWorkgroupSize, target.maxWorkgroupSize});
   unsigned resident = std::min(tuning.residentThreads / grid.workgroupSize,
                                tuning.residentWorkgroups);
+  if (grid.usesLaunchMemory) {
+    grid.workgroupSize =
+        std::min(tuning.variantWorkgroupSize, target.maxWorkgroupSize);
+    resident = 1;
+  }
   Expr limit = gathers || target.isCPU ? units * resident : Expr(UINT16_MAX);
   if (unsigned rounds = tuning.maxLoopRounds)
     limit = minimum(
         maximum(limit, threads() / ((rounds + 1) / (hasLoops ? 256 : 2))),
         UINT16_MAX);
-  planWorkgroups(
-      plan,
-      minimum(ceilDiv(threads(), grid.workgroupSize * grid.width), limit));
+  planWorkgroups(plan, minimum(ceilDiv(threads(), grid.workgroupSize *
+                                                      grid.width * grid.depth),
+                               limit));
 }
 
 void VariantPlanner::addLoopingVariants(std::vector<VariantPlan> &plans) {
   auto add = [&](VariantPlan &plan, StringRef suffix) {
     plan.suffix = suffix;
     planThreads(plan);
+    planSweeps(summary, target, plan);
     plans.push_back(std::move(plan));
   };
   std::optional<VariantPlan> small = planGathering(Sizes::Small);
-  if (small && any_of(small->tables,
-                      [](const TablePlan &it) { return it.holdsWholeBuffer; }))
+  auto isWhole = [](const TablePlan &it) { return it.holdsWholeBuffer; };
+  // The one large workgroup that such a table leaves room for keeps the device
+  // busy only if its threads are short and coarsened.
+  bool triesMedium =
+      small && !small->tables.empty() && all_of(small->tables, isWhole) &&
+      small->registers.empty() && canCoarsen && !hasLoops &&
+      target.launchMemoryBytes >= maxTableBytes * 5 / 4 + firstLevelBytes &&
+      all_of(small->tables,
+             [&](const TablePlan &it) { return wantsCache(it.buffer); });
+  if (small && any_of(small->tables, isWhole))
     add(*small, "_private");
+  if (std::optional<VariantPlan> medium =
+          triesMedium ? planGathering(Sizes::Medium) : std::nullopt)
+    add(*medium, "_large");
 
   std::optional<VariantPlan> large = planGathering(Sizes::Large);
   if (!large)
@@ -307,7 +357,7 @@ void VariantPlanner::addLoopingVariants(std::vector<VariantPlan> &plans) {
 static size_t countRewrites(const KernelPlan &plan) {
   size_t count = 0;
   for (const SitePlan &site : plan.sites)
-    count += site.loop.has_value() + site.isPacked +
+    count += site.loop.has_value() + site.isPacked + site.batch.has_value() +
              plan.sites[site.leader].isGathered();
   return count;
 }
@@ -321,12 +371,12 @@ std::vector<VariantPlan> gpuatomic::planVariants(const KernelSummary &summary,
   if (summary.canReshape)
     VariantPlanner(alone, target).addLoopingVariants(plans);
 
-  // Without a loop, only a launch that is large enough for one of the variants
-  // above would gain.
-  if (summary.loops.empty() && !plans.empty())
-    return plans;
   VariantPlan disjoint;
   static_cast<KernelPlan &>(disjoint) = planInPlace(alone, target);
+  // Without a loop or a batch, only a launch that is large enough for one of
+  // the variants above would gain.
+  if (summary.loops.empty() && !plans.empty() && disjoint.batches.empty())
+    return plans;
   if (countRewrites(disjoint) > countRewrites(planInPlace(summary, target))) {
     disjoint.suffix = "_disjoint";
     for (auto [position, site] : enumerate(summary.sites))

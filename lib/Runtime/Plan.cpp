@@ -68,6 +68,10 @@ static Error checkLogicalLaunch(const LaunchOptions &options,
   return Error::success();
 }
 
+static uint64_t getWorkgroupMemory(const Target &target) {
+  return std::max(target.workgroupMemoryBytes, target.launchMemoryBytes);
+}
+
 /// Only the driver knows what the code declares beside this.
 static Error checkWorkgroupMemory(const Dispatch &dispatch,
                                   const Target &target) {
@@ -76,8 +80,7 @@ static Error checkWorkgroupMemory(const Dispatch &dispatch,
        zip_equal(dispatch.step->arguments, dispatch.arguments))
     if (argument.isLocal)
       bytes = SaturatingAdd(bytes, value);
-  uint64_t limit =
-      std::max(target.workgroupMemoryBytes, target.launchMemoryBytes);
+  uint64_t limit = getWorkgroupMemory(target);
   if (bytes <= limit)
     return Error::success();
   return makeError("the launch asks for " + formatBytes(bytes) +
@@ -209,10 +212,17 @@ Error Planner::emitStep(Module &module, const Step &step,
 Expected<StringRef> Planner::emit(Module &module, Buffer *scratch,
                                   SmallVectorImpl<Command> &commands) {
   scratchAddress = scratch ? scratch->getAddress() : 0;
+  // A bundle may run on a newer device that has less workgroup memory.
+  auto fits = [&](const Variant &variant) {
+    return &variant == &kernel.variants.back() ||
+           evaluate(variant.step.sharedBytes) <=
+               getWorkgroupMemory(driver.getTarget());
+  };
   auto isOpen = [&](const Variant &variant) {
-    return all_of(variant.conditions, [&](const Expr &condition) {
-      return evaluate(condition) != 0;
-    });
+    return fits(variant) &&
+           all_of(variant.conditions, [&](const Expr &condition) {
+             return evaluate(condition) != 0;
+           });
   };
   StringRef firstEntry;
   for (pass = 0; pass < passes; ++pass) {

@@ -211,7 +211,7 @@ void Checker::checkCapability(Capability capability) {
   default:
     // A Vulkan capability works only if its feature was enabled on the device.
     // Level Zero has no such step, and a driver may take more than it promises.
-    if (isVulkan)
+    if (isVulkan && capability != halfVectorAtomics)
       fail("needs the capability " + getName(capability) +
            ", which a Vulkan target does not promise");
   }
@@ -396,6 +396,9 @@ void Checker::checkAtomicType(const Inst &inst, const Inst &type,
            "bits");
     return;
   }
+  if (type.opcode == Op::OpTypeVector && inst.opcode == Op::OpAtomicFAddEXT)
+    return rely({Operation::Add, getFloatType(definitions[type.get(0)].get(0)),
+                 memory, type.get(1)});
   if (type.opcode != Op::OpTypeFloat)
     return fail("is on a type that is not a scalar number");
 

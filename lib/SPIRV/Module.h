@@ -16,6 +16,9 @@
 
 namespace gpuatomic::binary {
 
+/// `AtomicFloat16VectorNV`, which Debian's headers are too old for.
+inline constexpr auto halfVectorAtomics = spv::Capability(5404);
+
 /// Names a result. No result has the id 0.
 using Id = uint32_t;
 

@@ -111,6 +111,8 @@ static constexpr DerivedCapability derivedCapabilities[] = {
     {Capability::AtomicFloat16AddEXT, 10, floatAdd},
     {Capability::AtomicFloat32AddEXT, 10, floatAdd},
     {Capability::AtomicFloat64AddEXT, 10, floatAdd},
+    {halfVectorAtomics, 10, "SPV_NV_shader_atomic_fp16_vector"},
+    {halfVectorAtomics, 10, floatAdd},
     {Capability::AtomicFloat16MinMaxEXT, 10, floatMinMax},
     {Capability::AtomicFloat32MinMaxEXT, 10, floatMinMax},
     {Capability::AtomicFloat64MinMaxEXT, 10, floatMinMax},
@@ -331,6 +333,8 @@ void Requirements::visitAtomic(const Inst &inst) {
   unsigned width = type.get(0);
   if (type.opcode == Op::OpTypeInt && width == 64)
     need(Capability::Int64Atomics);
+  if (type.opcode == Op::OpTypeVector)
+    need(halfVectorAtomics);
   if (type.opcode != Op::OpTypeFloat)
     return;
   auto needByWidth = [&](Capability f16, Capability f32, Capability f64) {

@@ -53,7 +53,10 @@ BuiltIn gpuatomic::classifyAssembly(StringRef text, bool isVolatile) {
     return any_of(words, [&](StringRef word) { return text.contains(word); });
   };
   // These mark a special register, an address and the ops among lanes.
-  bool looksBeyondOperands = mentions({"%", "[", ".sync", "activemask"});
+  // Cooperative groups read a register that is the same in all of a launch.
+  bool looksBeyondOperands =
+      mentions({"[", ".sync", "activemask"}) ||
+      text.count('%') > text.count("%reserved_smem_offset");
   BuiltIn builtIn = {isVolatile || looksBeyondOperands ? BuiltIn::Kind::Opaque
                                                        : BuiltIn::Kind::Pure};
   if (mentions(

@@ -94,10 +94,19 @@ struct Tuning {
   bool collidesInLoops = true;
   /// A scan of a subgroup costs as much as the atomics of so many lanes.
   unsigned minSavedLanes = 16;
+  /// The driver's assembler combines a subgroup's 32-bit integer updates of one
+  /// cell, with an instruction that does so faster.
+  bool assemblerCombines = false;
+  /// The driver divides 64-bit numbers in 32 bits where they fit.
+  bool narrowsDivisions = true;
+  /// An atomic load costs less than an update.
+  bool hasCheapAtomicLoads = true;
   /// A cache costs less than the atomics that it may save.
   bool gainsFromCaches = true;
   /// The most elements of a vector load or store.
   unsigned widestVector = 4;
+  /// The least bytes that a thread's vector atomics should take in all.
+  unsigned bytesInFlight = 0;
   /// The most copies of a cell in a table, for a native atomic and for a loop.
   unsigned nativeCopies = 32, loopCopies = 64;
   /// The threads that one multiprocessor runs at once, and its workgroups.

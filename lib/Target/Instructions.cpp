@@ -19,6 +19,8 @@ struct Form {
   /// The first sm version with it, or `never`.
   unsigned firstSM;
   bool globalOnly = false;
+  /// A shader has it on global memory, though `inSPIRV` is false.
+  bool inShaders = false;
 
   Instruction in(Memory memory) const {
     return {operation, type, memory, lanes};
@@ -30,8 +32,8 @@ static constexpr unsigned never = ~0U;
 static constexpr Form forms[] = {
     {Operation::Int64, Scalar::I64, 1, true, 60},
     {Operation::Add, Scalar::F16, 1, true, 70},
-    {Operation::Add, Scalar::F16, 2, false, 60},
-    {Operation::Add, Scalar::F16, 4, false, 90, true},
+    {Operation::Add, Scalar::F16, 2, false, 60, false, true},
+    {Operation::Add, Scalar::F16, 4, false, 90, true, true},
     {Operation::Add, Scalar::F16, 8, false, 90, true},
     {Operation::Add, Scalar::BF16, 1, false, 90},
     {Operation::Add, Scalar::BF16, 2, false, 90},
@@ -71,11 +73,17 @@ std::string Instruction::getName() const {
 }
 
 static bool isInCode(const Form &form, Api api, unsigned version) {
-  return api == Api::CUDA ? version >= form.firstSM : form.inSPIRV;
+  return api == Api::CUDA
+             ? version >= form.firstSM
+             : form.inSPIRV || (form.inShaders && api == Api::Vulkan);
 }
 
-static std::vector<Instruction> inEachMemory(const Form &form) {
-  if (form.globalOnly)
+static bool isGlobalOnly(const Form &form, Api api) {
+  return form.globalOnly || (form.inShaders && api == Api::Vulkan);
+}
+
+static std::vector<Instruction> inEachMemory(const Form &form, Api api) {
+  if (isGlobalOnly(form, api))
     return {form.in(Memory::Global)};
   return {form.in(Memory::Global), form.in(Memory::Workgroup)};
 }
@@ -85,14 +93,17 @@ std::vector<Instruction> gpuatomic::detail::getInstructions(Api api,
   std::vector<Instruction> instructions;
   for (const Form &form : forms)
     if (isInCode(form, api, version))
-      append_range(instructions, inEachMemory(form));
+      append_range(instructions, inEachMemory(form, api));
   return instructions;
 }
 
 static Error explainAbsence(StringRef name, const Form &form,
                             const Target &target) {
   if (target.api != Api::CUDA)
-    return makeError("SPIR-V has no instruction " + quote(name));
+    return makeError(form.inShaders
+                         ? "only Vulkan's SPIR-V has the instruction " +
+                               quote(name)
+                         : "SPIR-V has no instruction " + quote(name));
   if (form.firstSM == never)
     return makeError("PTX has no instruction " + quote(name));
   return makeError(quote(name) + " needs sm_" + Twine(form.firstSM) +
@@ -118,7 +129,7 @@ gpuatomic::detail::parseInstruction(StringRef name, const Target &target) {
   for (const Form &form : forms) {
     std::vector<Instruction> named;
     if (name.equals_insensitive(getFormName(form.in(Memory::Global))))
-      named = inEachMemory(form);
+      named = inEachMemory(form, target.api);
     for (Memory memory : {Memory::Global, Memory::Workgroup})
       if (name.equals_insensitive(form.in(memory).getName()))
         named = {form.in(memory)};
@@ -126,8 +137,9 @@ gpuatomic::detail::parseInstruction(StringRef name, const Target &target) {
       continue;
     if (!isInCode(form, target.api, target.version))
       return explainAbsence(name, form, target);
-    if (form.globalOnly && named.front().memory != Memory::Global)
-      return makeError("PTX has no instruction " + quote(name) +
+    if (isGlobalOnly(form, target.api) &&
+        named.front().memory != Memory::Global)
+      return makeError(target.name + " has no instruction " + quote(name) +
                        ": vector atomics work on global memory only");
     return named;
   }

@@ -131,6 +131,8 @@ Target gpuatomic::getCUDATarget(unsigned sm) {
       /*shuffle=*/true, /*arithmetic=*/false, /*match=*/sm >= 70};
   target.workgroupMemoryBytes = 48 * 1024;
   target.launchMemoryBytes = getOptInKiB(target.version) * 1024;
+  // The chips of other versions differ too much among themselves.
+  target.cacheBytes = target.version == 90 ? 50 << 20 : 0;
   target.maxWorkgroupSize = 1024;
   target.argumentBytes = 4096;
   return target;

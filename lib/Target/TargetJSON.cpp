@@ -58,6 +58,7 @@ static void visitCapabilities(T &target, Visitor &visit) {
   visit("workgroup_memory_bytes", target.workgroupMemoryBytes, 0, most);
   if (target.api == Api::CUDA)
     visit("launch_memory_bytes", target.launchMemoryBytes, 0, most);
+  visitOptional(visit, "cache_bytes", target.cacheBytes, 0, most);
   visit("max_workgroup_size", target.maxWorkgroupSize, 1, most);
   visit("argument_bytes", target.argumentBytes, 0, most);
 }

@@ -3,18 +3,27 @@ gpuatomic_add_mlir_library(GPUAtomicTransforms
   Collectives/SubgroupOps.cpp
   Collectives/WorkgroupOps.cpp
   Combine.cpp
+  Contention/ApplyBatches.cpp
   Contention/ApplyPlan.cpp
+  Contention/Batches.cpp
+  Contention/Butterfly.cpp
   Contention/Cache.cpp
   Contention/CellNumbers.cpp
+  Contention/CellWords.cpp
   Contention/Coarsening.cpp
+  Contention/Combining.cpp
   Contention/Gathering.cpp
   Contention/GridLoop.cpp
+  Contention/Meeting.cpp
   Contention/OptimizeKernels.cpp
   Contention/Partial.cpp
   Contention/PlanLaunches.cpp
+  Contention/ReadFirst.cpp
   Contention/Slots.cpp
-  Contention/Subgroups.cpp
+  Contention/Subgroup.cpp
+  Contention/Sweeps.cpp
   Contention/Tables.cpp
+  Contention/Tickets.cpp
   Contention/Window.cpp
   Divisions.cpp
   Emitter.cpp

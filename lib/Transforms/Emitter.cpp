@@ -143,6 +143,16 @@ void Emitter::ifThen(Value condition, function_ref<void()> body) {
 // scf's builders hand each callback the builder they were given, so the
 // emitter follows them into the regions.
 
+void Emitter::ifThen(Value condition, function_ref<void()> body,
+                     function_ref<void()> otherwise) {
+  auto op = create<scf::IfOp>(condition, /*withElseRegion=*/true);
+  OpBuilder::InsertionGuard guard(builder);
+  builder.setInsertionPointToStart(op.thenBlock());
+  body();
+  builder.setInsertionPointToStart(op.elseBlock());
+  otherwise();
+}
+
 Emitter::Values Emitter::ifElse(Value condition,
                                 function_ref<Values()> whenTrue,
                                 function_ref<Values()> whenFalse) {

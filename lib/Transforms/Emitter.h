@@ -87,6 +87,9 @@ public:
   Value countBits(Value value);
 
   void ifThen(Value condition, llvm::function_ref<void()> body);
+  /// The branches are in their function already while they are built.
+  void ifThen(Value condition, llvm::function_ref<void()> body,
+              llvm::function_ref<void()> otherwise);
   /// Both branches give values of the same types.
   Values ifElse(Value condition, llvm::function_ref<Values()> whenTrue,
                 llvm::function_ref<Values()> whenFalse);

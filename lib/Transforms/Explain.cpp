@@ -39,7 +39,7 @@ Explanation gpuatomic::explainOp(Operation *op, const Target &target,
   if (isShared && needsExactSum(op)) {
     explanation.strategy = "exact sum";
     why = "Each addend goes to integer limbs, and each cell is rounded once";
-  } else if (isShared) {
+  } else if (isShared || (isa<CompareExchangeOp>(op) && !contention.empty())) {
     why = contention.str() + ". " + why;
   }
   explanation.message =
@@ -64,6 +64,8 @@ std::vector<Explanation> gpuatomic::explain(FunctionOpInterface function,
   for (auto [site, op] : llvm::enumerate(summary.siteOps))
     contention[op] =
         describeSite(summary, site, optimize ? &plan : nullptr, variants);
+  for (auto [exchange, op] : llvm::enumerate(summary.exchangeOps))
+    contention[op] = describeExchange(exchange, optimize ? &plan : nullptr);
 
   std::vector<Explanation> explanations;
   std::set<std::pair<const void *, std::string>> seen;

@@ -50,6 +50,8 @@ FailureOr<Launch> Launch::read(gpu::GPUFuncOp entry) {
     for (NamedAttribute requirement : requirements)
       plan.requirements.push_back(
           {parse(requirement.getValue()), requirement.getName().str()});
+  if (Attribute bytes = fields.get("shared_bytes"))
+    plan.sharedBytes = parse(bytes);
   if (Attribute passes = fields.get("passes"))
     plan.passes = parse(passes);
   if (!valid)
@@ -73,6 +75,8 @@ void Launch::write(gpu::GPUFuncOp entry) const {
     fields.append("when", getList(conditions));
   fields.append("grid", getList(grid));
   fields.append("block", getList(block));
+  if (sharedBytes)
+    fields.append("shared_bytes", builder.getStringAttr(sharedBytes->str()));
   for (const Requirement &requirement : requirements)
     required.set(requirement.message,
                  builder.getStringAttr(requirement.condition.str()));

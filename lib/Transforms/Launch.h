@@ -23,6 +23,8 @@ struct Launch {
   std::vector<Expr> conditions;
   std::array<Expr, 3> grid;
   std::array<Expr, 3> block;
+  /// The dynamic shared memory of a variant whose kernel has none.
+  std::optional<Expr> sharedBytes;
   /// These two hold for the whole plan, and are read from its last variant.
   std::vector<Requirement> requirements;
   Expr passes = 1;

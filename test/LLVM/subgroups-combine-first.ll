@@ -5,6 +5,7 @@
 target triple = "spirv64-unknown-unknown"
 
 declare spir_func i64 @_Z13get_global_idj(i32)
+declare spir_func void @_Z7barrierj(i32)
 
 ; CHECK: define internal spir_func i32 @count({{.*}}) #[[CONVERGENT:[0-9]+]]
 ; CHECK: __spirv_GroupNonUniformBallot
@@ -20,6 +21,8 @@ define spir_kernel void @shared(ptr addrspace(1) %cell, ptr addrspace(1) %out) {
   %generic = addrspacecast ptr addrspace(1) %cell to ptr addrspace(4)
   %ticket = call spir_func i32 @count(ptr addrspace(4) %generic)
   store i32 %ticket, ptr addrspace(1) %out
+  ; With a barrier of its own the kernel draws no ticket, and keeps its helper.
+  call spir_func void @_Z7barrierj(i32 1)
   ret void
 }
 

@@ -111,6 +111,14 @@ def list_own_remarks(bundle):
     return [remark["message"].partition(". In the variant")[0] for remark in remarks]
 
 
+def assert_remarks(bundle, *wanted, absent=()):
+    remarks = "\n".join(list_own_remarks(bundle))
+    for phrase in wanted:
+        assert phrase in remarks, remarks
+    for phrase in absent:
+        assert phrase not in remarks, remarks
+
+
 def list_operations(bundle):
     """Gives what each atomic was taken for, such as `addf f64`."""
     return [it["operation"].partition(",")[0] for it in read_manifest(bundle)["explanations"]]
@@ -179,6 +187,17 @@ class Device:
 
     def compile(self, source, *flags):
         return self.store.compile(source, self.target, *flags)
+
+    def compile_as_gpu(self, source, *flags, **changes):
+        """Takes a CPU device for a GPU whose atomics are native, to get the rewrites for one."""
+        if self.driver.is_gpu and not changes:
+            return self.compile(source, *flags)
+        if not self.target.startswith("{"):
+            pytest.skip("needs the target as a JSON file")
+        target = json.loads(self.target)
+        if not self.driver.is_gpu:
+            target |= {"cpu": False, "atomics": dict.fromkeys(target["atomics"], "native")}
+        return self.store.compile(source, json.dumps(target | changes), *flags)
 
     def launch(self, bundle, problem, flags=(), read=(), environment=None):
         """Runs a bundle, and checks what the problem expects and that no layer complains."""

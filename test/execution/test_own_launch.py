@@ -6,7 +6,7 @@ Each launch is large enough to fold, and has overlapping arguments that rule eve
 import numpy as np
 import pytest
 from c_kernels import to_llvm, write_c_kernel
-from devices import list_own_remarks, on, on_each_api, on_llvm, shadow
+from devices import assert_remarks, on, on_each_api, on_llvm, shadow
 from kernels import View, write_kernel, zeros
 
 GRID, BLOCK = [1201], [125]
@@ -26,14 +26,6 @@ as_a_gpu = on_llvm("intel-as-iris-xe")
 def build_c(device, body, arguments, *flags, level="-O2", **declarations):
     source = write_c_kernel(body, arguments, **declarations)
     return device.compile(to_llvm(device, source, level), *flags)
-
-
-def assert_remarks(bundle, *wanted, absent=()):
-    remarks = "\n".join(list_own_remarks(bundle))
-    for phrase in wanted:
-        assert phrase in remarks
-    for phrase in absent:
-        assert phrase not in remarks
 
 
 def launch_own(device, bundle, arguments, expected, grid=GRID, block=BLOCK):

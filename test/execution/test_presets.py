@@ -21,7 +21,7 @@ MISSING_FEATURES = {
     "intel-xe-lp": [F64],
     "intel-xe-hpg": [F64],
     "intel-xe-hpc": [],
-    **{f"sm_{sm}": [] for sm in (60, 61, 70, 72, 75, 80, 86, 87, 89, 90)},
+    **{f"sm_{sm}": [] for sm in (60, 61, 70, 72, 75, 80, 86, 87, 89, 90, "90a", 100, 103, 120)},
     "sm_62": [SYSTEM],
 }
 # Every other preset has the instructions of one of these.
@@ -38,7 +38,7 @@ def build_spirv(module, target):
 
 
 def build_ptx(module, target):
-    assert ".extern" not in module.read_text(), "imports a helper"
+    assert ".extern .func" not in module.read_text(), "imports a helper"
     ptxas = SPIRV_DIS.with_name("ptxas")
     call(ptxas, f"-arch={target}", module, "-o", module.with_suffix(".cubin"))
 

@@ -151,6 +151,9 @@ struct Target {
   /// The workgroup memory that a launch can ask for, if that is more than a
   /// kernel can declare.
   unsigned launchMemoryBytes = 0;
+  /// The last cache before global memory, or 0 if its size is not known. It
+  /// decides speed alone.
+  unsigned cacheBytes = 0;
 
   Support getSupport(const Instruction &instruction) const;
   bool has(const Instruction &instruction) const {

@@ -147,7 +147,9 @@ def OptimizeKernelsPass : TargetPass<"gpuatomic-optimize-kernels"> {
     Keeps each signature and each launch. It does all
     that the next three passes do. It also gathers the updates that can wait
     until the kernel ends, in registers and in tables in workgroup memory, and
-    folds the grid so that each thread has more of them.
+    folds the grid so that each thread has more of them. The atomics that are
+    left may be issued in batches, drawn once for a workgroup, or preceded by a
+    load that shows them to be needless.
 
     ```mlir
     %old = gpuatomic.modify addi %v, %bins[%key] : i32, memref<?xi32>
@@ -170,6 +172,8 @@ def OptimizeKernelsPass : TargetPass<"gpuatomic-optimize-kernels"> {
     Statistic<"numFolded", "folded", "Kernels whose grid folds itself">,
     Statistic<"numRegisters", "registers", "Cells held until a kernel ends">,
     Statistic<"numTables", "tables", "Tables in workgroup memory">,
+    Statistic<"numBatches", "batches", "Batches of a thread's atomics">,
+    Statistic<"numTickets", "tickets", "Counters drawn once a workgroup">,
   ];
   let dependentDialects = gatheringDialects;
 }

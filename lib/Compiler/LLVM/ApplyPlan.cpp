@@ -5,8 +5,9 @@
 #include "Compiler/LLVM/IR/Flatten.h"
 #include "Compiler/LLVM/IR/Uniformity.h"
 #include "Compiler/LLVM/Raise.h"
+#include "Target/Backend.h"
+#include "Transforms/Contention/Combining.h"
 #include "Transforms/Contention/Partial.h"
-#include "Transforms/Contention/Subgroups.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
@@ -138,12 +139,29 @@ Stitch gpuatomic::applyPlan(llvm::Function &function,
                             const LLVMSummary &summary, const KernelPlan &plan,
                             SmallVector<CalledSite> sites, Stubs &stubs) {
   Stitch stitch;
-  if (moveToRegisters(function, summary, plan, sites, stubs))
+  bool hasTickets = llvm::any_of(
+      plan.sites, [](const SitePlan &site) { return site.isTicket; });
+  if (moveToRegisters(function, summary, plan, sites, stubs) || hasTickets ||
+      !plan.batches.empty())
     stitch = [] {};
+  issueTogether(summary, plan, sites, stubs);
   if (plan.gathers())
     stitch = addDriver(function, summary, plan, sites, stubs);
+  const Target &target = stubs.session.target;
   for (auto [site, own] : llvm::zip(sites, plan.sites))
     if (site.stub)
-      combineInSubgroup(getModify(site), own.combining, stubs.session.target);
+      issueAlone(getModify(site), own, target);
+
+  // The function may now have barriers and memory of its own, and more
+  // registers. It may also reach a cell through a copy of its address.
+  if (plan.gathers() || hasTickets || !plan.batches.empty()) {
+    function.removeFnAttr(llvm::Attribute::Memory);
+    function.removeFnAttr(llvm::Attribute::NoSync);
+    function.setConvergent();
+  }
+  StringRef bound = getBackend(target).threadBoundAttribute;
+  if ((plan.gathers() || plan.needsThreadBound) && !bound.empty() &&
+      !summary.maxThreads)
+    function.addFnAttr(bound, std::to_string(target.maxWorkgroupSize));
   return stitch;
 }

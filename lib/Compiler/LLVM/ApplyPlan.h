@@ -36,6 +36,11 @@ Stitch addDriver(llvm::Function &kernel, const LLVMSummary &summary,
                  const KernelPlan &plan, llvm::ArrayRef<CalledSite> sites,
                  Stubs &stubs);
 
+/// The part that issues the batches and the tickets. Their sites lose their
+/// stubs.
+void issueTogether(const LLVMSummary &summary, const KernelPlan &plan,
+                   llvm::MutableArrayRef<CalledSite> sites, Stubs &stubs);
+
 } // namespace gpuatomic
 
 #endif // GPUATOMIC_LIB_COMPILER_LLVM_APPLYPLAN_H

@@ -10,6 +10,7 @@
 #include "Compiler/LLVM/Raise.h"
 #include "Compiler/LLVM/RaisedFunction.h"
 #include "Planner/Planner.h"
+#include "Transforms/Contention/ReadFirst.h"
 #include "Transforms/Explain.h"
 #include "gpuatomic/Transforms/Passes.h"
 #include "mlir/IR/Verifier.h"
@@ -76,9 +77,10 @@ bool AtomicLowering::gainsFromFlattening(llvm::Function &kernel) {
   RaisedFunction raised(*copy, kernel, index, stubs);
   KernelPlan plan = planInPlace(raised.summary, session.target);
   bool gains = raised.errors.empty() &&
-               (plan.gathers() || !getVariants(raised.summary).empty() ||
+               (plan.gathers() || !plan.batches.empty() ||
+                !getVariants(raised.summary).empty() ||
                 llvm::any_of(plan.sites, [](const SitePlan &site) {
-                  return site.loop.has_value();
+                  return site.loop || site.isTicket;
                 }));
   for (auto [site, position] : llvm::zip(plan.sites, raised.summarized))
     if (auto number = index.getNumber(raised.sites[position].site);
@@ -113,8 +115,12 @@ void AtomicLowering::explain(const Planned &own,
     if (!site.isGathered() && !obstacle.empty())
       site.gatheringObstacle = obstacle;
   }
-  SmallVector<std::string> contention(raised.sites.size(),
-                                      "No other thread updates it");
+  SmallVector<std::string> contention;
+  for (const RaisedSite &each : raised.sites)
+    contention.push_back(each.site.expected ? ""
+                                            : "No other thread updates it");
+  for (auto [exchange, position] : llvm::enumerate(raised.exchanges))
+    contention[position] = describeExchange(exchange, &record);
   for (auto [site, position] : llvm::enumerate(raised.summarized))
     contention[position] =
         describeSite(raised.summary, site,
@@ -199,6 +205,9 @@ LogicalResult AtomicLowering::rewrite(WordReach &words) {
     for (const RaisedSite &raised : each.raised.sites)
       if (auto *call = dyn_cast<llvm::CallInst>(raised.site.instruction))
         builtIns.insert(cast<llvm::Function>(call->getCalledOperand()));
+    for (unsigned exchange : each.plan.guardedExchanges)
+      readFirst(cast<AccessOp>(
+          getAtomic(each.raised.sites[each.raised.exchanges[exchange]].stub)));
     if (Stitch stitch =
             applyPlan(*each.function, each.raised.summary, each.plan,
                       each.raised.callStubs(splicer), stubs))

@@ -78,7 +78,7 @@ private:
   ArrayRef<CalledSite> sites;
   Stubs &stubs;
 
-  func::FuncOp driver;
+  func::FuncOp driver, guard, body;
   SmallVector<llvm::Value *> arguments;
   std::optional<Register> runsAsLaunched;
   SmallVector<unsigned> recorded;
@@ -173,6 +173,8 @@ void OutlinedBody::replayRecords(Emitter &emit, ValueRange records) {
 
 void OutlinedBody::run(Emitter &emit, const Position &position, Value exists) {
   SmallVector<Value> ids;
+  // They are the same at each call.
+  queries.clear();
   for (auto [kind, values] :
        {std::pair(BuiltIn::Kind::ThreadId, position.thread),
         std::pair(BuiltIn::Kind::WorkgroupId, position.workgroup),
@@ -192,12 +194,14 @@ void OutlinedBody::run(Emitter &emit, const Position &position, Value exists) {
   // Where every logical thread passes the kernel's first tests, their code has
   // no branch between them.
   if (plan.grid.width > 1) {
-    func::FuncOp guard = createPlaceholder(idTypes, emit.getInt(1));
+    if (!guard)
+      guard = createPlaceholder(idTypes, emit.getInt(1));
     seams.runGuard = guard.getName().str();
     exists =
         emit.bitAnd(exists, emit.create<func::CallOp>(guard, ids).getResult(0));
   }
-  func::FuncOp body = createPlaceholder(idTypes, records);
+  if (!body)
+    body = createPlaceholder(idTypes, records);
   seams.runBody = body.getName().str();
   emit.ifThen(exists, [&] {
     replayRecords(emit, emit.create<func::CallOp>(body, ids).getResults());
@@ -302,14 +306,6 @@ void OutlinedBody::build() {
   if (!seams.runGuard.empty())
     seams.guard = outlineGuard(kernel, queries);
   callDriver();
-
-  // The kernel now has barriers and memory of its own, and more registers.
-  kernel.removeFnAttr(llvm::Attribute::Memory);
-  kernel.removeFnAttr(llvm::Attribute::NoSync);
-  kernel.setConvergent();
-  StringRef bound = getBackend(target).threadBoundAttribute;
-  if (!bound.empty() && !summary.maxThreads)
-    kernel.addFnAttr(bound, std::to_string(target.maxWorkgroupSize));
 }
 
 static SmallVector<llvm::CallInst *> getCalls(llvm::Function *callee) {

@@ -6,19 +6,35 @@
 #include "Analysis/Fences.h"
 #include "Analysis/Waits.h"
 #include "Compiler/LLVM/Raise.h"
+#include "Compiler/NVPTX.h"
 #include "Transforms/Prepare/Assume.h"
 #include "llvm/IR/InstIterator.h"
 
 using namespace mlir;
 using namespace gpuatomic;
 
-static DescribedSite describe(const RaisedSite &raised, const Target &target) {
+/// Another back end writes the PTX that the front end asked for, which may be
+/// too old for the wide vector atomics.
+static bool mayAddVectors(const llvm::Function &function,
+                          const Session &session) {
+  return session.options.emit != OutputKind::LLVM ||
+         getPTXVersion(function) >= 81;
+}
+
+static DescribedSite describe(const RaisedSite &raised,
+                              const Session &session) {
+  const Target &target = session.target;
   Operation *op = getAtomic(raised.stub);
   DescribedSite described;
   described.site = &raised.site;
   described.isOrdered = Request::of(op).order != Order::Relaxed;
   if (auto modify = dyn_cast<ModifyOp>(op))
     described.update = getUpdateTraits(modify, target);
+  if (described.update &&
+      !mayAddVectors(*raised.site.instruction->getFunction(), session))
+    described.update->packingWidth = 1;
+  described.canReadFirst =
+      isa<CompareExchangeOp>(op) && canReadFirst(cast<AccessOp>(op), target);
   return described;
 }
 
@@ -48,7 +64,7 @@ RaisedFunction::RaisedFunction(llvm::Function &function,
   DenseMap<llvm::Instruction *, DescribedSite> described;
   DenseMap<llvm::Instruction *, unsigned> positions;
   for (auto [position, raised] : llvm::enumerate(sites)) {
-    described[raised.site.instruction] = describe(raised, stubs.session.target);
+    described[raised.site.instruction] = describe(raised, stubs.session);
     positions[raised.site.instruction] = position;
   }
   summary = summarize(function, described, mayRunFence,
@@ -60,6 +76,8 @@ RaisedFunction::RaisedFunction(llvm::Function &function,
                            UnitAttr::get(raised.stub.getContext()));
   for (llvm::Instruction *instruction : summary.siteInstructions)
     summarized.push_back(positions[instruction]);
+  for (llvm::Instruction *instruction : summary.exchangeInstructions)
+    exchanges.push_back(positions[instruction]);
 }
 
 SmallVector<CalledSite> RaisedFunction::callStubs(Splicer &splicer) {

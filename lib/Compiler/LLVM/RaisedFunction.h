@@ -29,8 +29,9 @@ struct RaisedFunction {
   Stubs &stubs;
   std::vector<RaisedSite> sites;
   LLVMSummary summary;
-  /// The place in `sites` of each site of the summary.
-  llvm::SmallVector<unsigned> summarized;
+  /// The place in `sites` of each site of the summary, and of each of its
+  /// exchanges.
+  llvm::SmallVector<unsigned> summarized, exchanges;
   /// Inlining may show an atomic to be impossible.
   llvm::SmallVector<std::pair<mlir::Location, std::string>, 0> errors;
 };

@@ -18,6 +18,8 @@ enum class Opcode : uint16_t {
   AtomicStore = 228,
   AtomicFMinEXT = 5614,
   AtomicFMaxEXT = 5615,
+  /// The dialect has it only for scalars.
+  AtomicFAddEXT = 6035,
 };
 
 /// Spells one access, on a pointer that is already typed.
@@ -100,7 +102,8 @@ Value AccessLowering::modify(Kind kind, Value value) {
   case Kind::MaxU:
     return update<spirv::AtomicUMaxOp>(value);
   case Kind::AddF:
-    return update<spirv::EXTAtomicFAddOp>(value);
+    return isa<VectorType>(type) ? callPlaceholder(Opcode::AtomicFAddEXT, value)
+                                 : update<spirv::EXTAtomicFAddOp>(value);
   case Kind::MinNumF:
     return callPlaceholder(Opcode::AtomicFMinEXT, value);
   case Kind::MaxNumF:

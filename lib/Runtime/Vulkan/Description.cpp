@@ -34,6 +34,8 @@ Features::Features() {
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_FEATURES_EXT;
   atomicFloat2.sType =
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT_2_FEATURES_EXT;
+  halfVectors.sType =
+      VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_ATOMIC_FLOAT16_VECTOR_FEATURES_NV;
   reconvergence.sType =
       VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SHADER_MAXIMAL_RECONVERGENCE_FEATURES_KHR;
 }
@@ -52,6 +54,8 @@ VkPhysicalDeviceFeatures2 *Features::link() {
       chain(core, atomicFloat);
     if (extension == VK_EXT_SHADER_ATOMIC_FLOAT_2_EXTENSION_NAME)
       chain(core, atomicFloat2);
+    if (extension == VK_NV_SHADER_ATOMIC_FLOAT16_VECTOR_EXTENSION_NAME)
+      chain(core, halfVectors);
     if (extension == VK_KHR_SHADER_MAXIMAL_RECONVERGENCE_EXTENSION_NAME)
       chain(core, reconvergence);
   }
@@ -108,6 +112,7 @@ static Expected<Features> chooseFeatures(const vk::Api &api,
   // A device that lists the portability subset must be opened with it.
   for (const char *name : {VK_EXT_SHADER_ATOMIC_FLOAT_EXTENSION_NAME,
                            VK_EXT_SHADER_ATOMIC_FLOAT_2_EXTENSION_NAME,
+                           VK_NV_SHADER_ATOMIC_FLOAT16_VECTOR_EXTENSION_NAME,
                            VK_KHR_SHADER_MAXIMAL_RECONVERGENCE_EXTENSION_NAME,
                            "VK_KHR_portability_subset"})
     if (extensions.contains(name))
@@ -118,6 +123,7 @@ static Expected<Features> chooseFeatures(const vk::Api &api,
   chosen.extensions = has.extensions;
   chosen.atomicFloat = has.atomicFloat;
   chosen.atomicFloat2 = has.atomicFloat2;
+  chosen.halfVectors = has.halfVectors;
   SmallVector<StringRef> missing;
   auto require = [&](VkBool32 isThere, StringRef name) {
     if (!isThere)
@@ -149,15 +155,15 @@ static Expected<Features> chooseFeatures(const vk::Api &api,
 }
 
 static void addAtomics(Target &target, const Features &features) {
-  auto add = [&](Operation operation, Scalar type, bool global,
-                 bool workgroup) {
+  auto add = [&](Operation operation, Scalar type, bool global, bool workgroup,
+                 unsigned lanes = 1) {
     for (Memory memory : {Memory::Global, Memory::Workgroup}) {
       if (!(memory == Memory::Global ? global : workgroup))
         continue;
-      target.atomics[{operation, type, memory}] = Support::Native;
+      target.atomics[{operation, type, memory, lanes}] = Support::Native;
       // DenormPreserve does not cover atomics, and NVIDIA's f32 add flushes.
       if (operation == Operation::Add)
-        target.flushingAtomics.insert({operation, type, memory});
+        target.flushingAtomics.insert({operation, type, memory, lanes});
     }
   };
   const auto &first = features.atomicFloat;
@@ -171,6 +177,9 @@ static void addAtomics(Target &target, const Features &features) {
   bool shared64 = first.shaderSharedFloat64Atomics;
   add(Operation::Add, Scalar::F16, second.shaderBufferFloat16AtomicAdd,
       shared16 && second.shaderSharedFloat16AtomicAdd);
+  for (unsigned lanes : {2, 4})
+    add(Operation::Add, Scalar::F16,
+        features.halfVectors.shaderFloat16VectorAtomics, false, lanes);
   add(Operation::Add, Scalar::F32, first.shaderBufferFloat32AtomicAdd,
       shared32 && first.shaderSharedFloat32AtomicAdd);
   add(Operation::Add, Scalar::F64, first.shaderBufferFloat64AtomicAdd,

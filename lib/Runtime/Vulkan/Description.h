@@ -22,6 +22,7 @@ struct Features {
   VkPhysicalDeviceVulkan12Features core12 = {};
   VkPhysicalDeviceShaderAtomicFloatFeaturesEXT atomicFloat = {};
   VkPhysicalDeviceShaderAtomicFloat2FeaturesEXT atomicFloat2 = {};
+  VkPhysicalDeviceShaderAtomicFloat16VectorFeaturesNV halfVectors = {};
   VkPhysicalDeviceShaderMaximalReconvergenceFeaturesKHR reconvergence = {};
 };
 

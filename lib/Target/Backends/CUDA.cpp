@@ -37,6 +37,7 @@ static BuiltIn findIntrinsic(StringRef name) {
     return {Kind::Fence};
   static constexpr StringRef collectives[] = {
       "barrier.cta.sync.aligned.all",
+      "barrier.cta.sync.all",
       "barrier.cta.red.and.aligned.all",
       "barrier.cta.red.or.aligned.all",
       "barrier.cta.red.popc.aligned.all",
@@ -102,6 +103,7 @@ const Backend &gpuatomic::getCUDABackend() {
     cuda.canAbort = true;
     cuda.hasPairedArithmetic = true;
     cuda.gpu.widestVector = 8;
+    cuda.gpu.assemblerCombines = true;
     return cuda;
   }();
   return backend;

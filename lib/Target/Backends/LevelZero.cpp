@@ -109,6 +109,8 @@ const Backend &gpuatomic::getLevelZeroBackend() {
     // 512 threads fit, and a module does not tell it the size.
     spir.gpu.variantWorkgroupSize = 512;
     spir.gpu.minSavedLanes = 4;
+    // Intel's compiler makes an atomic `or` of one.
+    spir.gpu.hasCheapAtomicLoads = false;
     spir.gpu.logBusyThreads = 16;
 
     // An OpenCL runtime runs a workgroup's threads in turn, and emulates every

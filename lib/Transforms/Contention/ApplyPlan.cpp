@@ -2,11 +2,14 @@
 
 #include "Transforms/Contention/ApplyPlan.h"
 
+#include "Analysis/Combining.h"
 #include "IR/Collect.h"
 #include "Target/Backend.h"
 #include "Transforms/Contention/Coarsening.h"
+#include "Transforms/Contention/Combining.h"
 #include "Transforms/Contention/Gathering.h"
 #include "Transforms/Contention/Partial.h"
+#include "Transforms/Contention/ReadFirst.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
@@ -118,9 +121,10 @@ private:
 };
 } // namespace
 
-static void gather(FunctionOpInterface kernel, const FunctionSummary &summary,
-                   ArrayRef<ModifyOp> sites, const KernelPlan &plan,
-                   const Target &target, const LaunchSizes *sizes) {
+static int64_t gather(FunctionOpInterface kernel,
+                      const FunctionSummary &summary, ArrayRef<ModifyOp> sites,
+                      const KernelPlan &plan, const Target &target,
+                      const LaunchSizes *sizes) {
   RegionBody body(kernel, sites, summary.bufferBases);
   if (sizes) {
     replaceQueries<gpu::GridDimOp>(body.code, sizes->grid);
@@ -128,24 +132,26 @@ static void gather(FunctionOpInterface kernel, const FunctionSummary &summary,
   }
   OpBuilder builder(body.code);
   Emitter emit(builder, kernel.getLoc());
-  buildDriver(emit, kernel, plan, sizes, body, target);
+  int64_t launchBytes = buildDriver(emit, kernel, plan, sizes, body, target);
   body.code.erase();
   IRRewriter rewriter(builder);
   (void)runRegionDCE(rewriter, kernel->getRegions());
 
   kernel->setAttr(foldedAttrName, builder.getUnitAttr());
-  StringRef bound = getBackend(target).threadBoundAttribute;
-  if (!bound.empty() && !summary.maxThreads &&
-      !kernel->hasAttr("nvvm.reqntid") &&
-      plan.grid.form != GridPlan::Form::Threads)
-    kernel->setAttr(
-        bound, builder.getDenseI32ArrayAttr(int32_t(target.maxWorkgroupSize)));
+  return launchBytes;
 }
 
-void gpuatomic::applyPlan(FunctionOpInterface function,
-                          const FunctionSummary &summary,
-                          const KernelPlan &plan, const Target &target,
-                          const LaunchSizes *sizes) {
+static void boundThreads(Operation *kernel, const Target &target) {
+  StringRef bound = getBackend(target).threadBoundAttribute;
+  if (!bound.empty() && !kernel->hasAttr("nvvm.reqntid"))
+    kernel->setAttr(bound, Builder(kernel).getDenseI32ArrayAttr(
+                               int32_t(target.maxWorkgroupSize)));
+}
+
+int64_t gpuatomic::applyPlan(FunctionOpInterface function,
+                             const FunctionSummary &summary,
+                             const KernelPlan &plan, const Target &target,
+                             const LaunchSizes *sizes) {
   SmallVector<ModifyOp> sites = summary.siteOps;
   llvm::MapVector<unsigned, SmallVector<ModifyOp>> registers;
   for (auto [op, site] : llvm::zip(sites, plan.sites))
@@ -155,17 +161,34 @@ void gpuatomic::applyPlan(FunctionOpInterface function,
     sites[leader] =
         moveToRegister(summary.loopOps[*plan.sites[leader].loop], ops);
 
+  issueTogether(summary, plan, sites, target);
+  for (unsigned exchange : plan.guardedExchanges)
+    readFirst(CompareExchangeOp(summary.exchangeOps[exchange]));
+
   for (auto [position, op] : llvm::enumerate(sites))
     if (op)
       tagSite(op, position);
   for (auto [loop, width] : plan.packedLoops)
     pack(cast<scf::ForOp>(summary.loopOps[loop]), width, target);
-  if (plan.gathers())
-    gather(function, summary, sites, plan, target, sizes);
+  int64_t launchBytes =
+      plan.gathers() ? gather(function, summary, sites, plan, target, sizes)
+                     : 0;
+  if (plan.needsThreadBound && !summary.maxThreads)
+    boundThreads(function, target);
 
-  // A variant's remaining sites are planned again, as those of any kernel.
-  if (!sizes)
-    return combineTaggedSites(function, plan, target);
-  for (auto [op, site] : findTaggedSites(function))
+  for (auto [op, site] : findTaggedSites(function)) {
     untagSite(op);
+    // A variant's remaining sites are planned again, as those of any kernel.
+    const SitePlan &own = plan.sites[site];
+    if (!sizes) {
+      issueAlone(op, own, target);
+    } else if (own.isCoarsened &&
+               summary.sites[site].acrossThreads.isDistinct()) {
+      // It is left for when a vector atomic does not fit. Coarsening has hidden
+      // that no other lane has its cell.
+      markFinal(op);
+      op->setAttr(coldAttrName, UnitAttr::get(op.getContext()));
+    }
+  }
+  return launchBytes;
 }

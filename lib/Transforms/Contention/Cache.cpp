@@ -2,13 +2,15 @@
 
 #include "Transforms/Contention/Cache.h"
 
-#include "Transforms/Contention/Subgroups.h"
+#include "Transforms/Contention/Subgroup.h"
 
 using namespace mlir;
 using namespace gpuatomic;
 
 using Values = Emitter::Values;
 
+/// A slot is free while its key is negative. The rest of that key then names a
+/// candidate, which takes the slot if it is also the next to come.
 constexpr int64_t emptyKey = -1;
 /// The cache pays if one lane in so many finds its key there.
 constexpr int64_t lanesPerHit = 8;
@@ -22,11 +24,13 @@ constexpr int64_t keep = -1;
 Cache::Cache(Emitter &emit, const Workgroup &workgroup, const Partial &partial,
              const CellNumbers &numbers, const TablePlan &plan)
     : workgroup(workgroup), partial(partial), numbers(numbers), plan(plan),
-      slots(emit, workgroup, partial, plan.cacheSlots, plan.addsInHalves),
+      slots(emit, workgroup, partial, plan.cacheSlots * plan.cacheCopies,
+            plan.addsInHalves),
       keyType(emit.getInt(numbers.hasBase() ? 32 : 64)),
       keys(workgroup.declare(emit, keyType, plan.cacheSlots)) {
   workgroup.forEach(emit, plan.cacheSlots, [&](Value slot) {
-    slots.clear(emit, slot);
+    for (unsigned copy = 0; copy < plan.cacheCopies; ++copy)
+      slots.clear(emit, getCopy(emit, slot, copy));
     writeSlot(emit, keys, slot, emit.constant(keyType, emptyKey));
   });
   if (plan.adapts)
@@ -35,49 +39,57 @@ Cache::Cache(Emitter &emit, const Workgroup &workgroup, const Partial &partial,
 }
 
 Value Cache::findSlot(Emitter &emit, Value key) const {
-  key = emit.resize(key, emit.getInt(32));
-  // Multiplying by 2^32 over the golden ratio spreads any run of keys evenly.
-  Value hash = emit.shr(emit.mul(key, 0x9e3779b1), 16);
+  Value hash = hashWord(emit, emit.resize(key, emit.getInt(32)), 16);
   return emit.shr(emit.mul(hash, plan.cacheSlots), 16);
+}
+
+Value Cache::getCopy(Emitter &emit, Value slot, Emitter::Operand copy) const {
+  return emit.add(emit.mul(slot, plan.cacheCopies), copy);
 }
 
 Values Cache::claim(Emitter &emit, Value key, Value slot) const {
   Cell cell = getSlot(emit, keys, slot);
   Value seen = emit.create<LoadOp>(keyType, cell);
-  Value empty = emit.constant(keyType, emptyKey);
+  Value candidate =
+      emit.bitOr(key, llvm::minIntN(keyType.getIntOrFloatBitWidth()));
+  auto isSeen = [&](Value held) {
+    return emit.bitOr(emit.eq(held, key), emit.eq(held, candidate));
+  };
   return emit.ifElse(
-      emit.eq(seen, empty),
+      emit.ltSigned(seen, 0),
       [&] {
-        auto swap = emit.create<CompareExchangeOp>(empty, key, cell);
-        Value hits = emit.eq(swap.getOld(), key);
-        return Values{emit.bitOr(swap.getSucceeded(), hits), hits};
+        Value next = plan.admitsRepeats
+                         ? emit.select(emit.eq(seen, candidate), key, candidate)
+                         : key;
+        auto swap = emit.create<CompareExchangeOp>(seen, next, cell);
+        Value held = emit.select(swap.getSucceeded(), next, swap.getOld());
+        return Values{emit.eq(held, key), isSeen(swap.getOld())};
       },
       [&] { return Values(2, emit.eq(seen, key)); });
 }
 
 /// Global memory takes the atomics of a row of cells together, which is faster
 /// than a cache.
-static Value areCoalesced(Emitter &emit, Value key, Value lanes) {
+static Value areCoalesced(const Subgroup &group, Value key) {
+  Emitter &emit = group.emit;
   key = emit.resize(key, emit.getInt(32));
-  Value distance = emit.sub(
-      key, emit.create<ShuffleOp>(key, getNeighbour(emit, lanes), lanes));
+  Value distance = emit.sub(key, group.shuffle(key, group.getNeighbour()));
   Value isNear =
       emit.bitAnd(emit.ne(distance, 0),
                   emit.le(emit.add(distance, nearCells), 2 * nearCells));
-  Value count = emit.countBits(emit.create<BallotOp>(isNear, lanes));
-  return emit.le(emit.max(emit.countBits(lanes), nearCells),
-                 emit.mul(count, 3));
+  return emit.le(emit.max(emit.countBits(group.lanes), nearCells),
+                 emit.mul(emit.countBits(group.ballot(isNear)), 3));
 }
 
 void Cache::judge(Emitter &emit, Value key, Value hits) const {
   Value samples = verdict->get(emit);
   emit.ifThen(emit.ne(samples, keep), [&] {
-    Value lanes = getActiveLanes(emit, workgroup.target);
-    Value count = emit.countBits(emit.create<BallotOp>(hits, lanes));
-    Value pays = emit.le(emit.countBits(lanes), emit.mul(count, lanesPerHit));
+    Subgroup group(emit, workgroup.target);
+    Value count = emit.countBits(group.ballot(hits));
+    Value pays =
+        emit.le(emit.countBits(group.lanes), emit.mul(count, lanesPerHit));
     Value next = emit.select(pays, keep, emit.sub(samples, 1));
-    verdict->set(emit,
-                 emit.select(areCoalesced(emit, key, lanes), int64_t(0), next));
+    verdict->set(emit, emit.select(areCoalesced(group, key), int64_t(0), next));
   });
 }
 
@@ -88,13 +100,15 @@ Value Cache::tryUpdate(Emitter &emit, Value number, Value operand) const {
     Values found = claim(emit, key, slot);
     if (verdict)
       judge(emit, key, found[1]);
-    emit.ifThen(found[0], [&] { slots.update(emit, slot, operand); });
+    emit.ifThen(found[0], [&] {
+      Value copy = emit.bitAnd(workgroup.thread, plan.cacheCopies - 1);
+      slots.update(emit, getCopy(emit, slot, copy), operand);
+    });
     return Values{found[0]};
   };
   if (plan.keysFit)
     return ask()[0];
-  Value asks =
-      emit.lt(number, numbers.hasBase() ? int64_t(UINT32_MAX) : emptyKey);
+  Value asks = emit.lt(number, llvm::maxIntN(keyType.getIntOrFloatBitWidth()));
   if (verdict)
     asks = emit.bitAnd(asks, emit.ne(verdict->get(emit), 0));
   return emit.ifElse(asks, ask, [&] { return Values{emit.boolean(false)}; })[0];
@@ -102,7 +116,11 @@ Value Cache::tryUpdate(Emitter &emit, Value number, Value operand) const {
 
 void Cache::flush(Emitter &emit) const {
   workgroup.forEach(emit, plan.cacheSlots, [&](Value slot) {
-    markFinal(partial.flush(emit, slots.read(emit, slot), [&] {
+    Value total = slots.read(emit, getCopy(emit, slot, int64_t(0)));
+    for (unsigned copy = 1; copy < plan.cacheCopies; ++copy)
+      total = partial.combine(emit, total,
+                              slots.read(emit, getCopy(emit, slot, copy)));
+    markFinal(partial.flush(emit, total, [&] {
       return numbers.getCell(emit, readSlot(emit, keys, slot));
     }));
   });

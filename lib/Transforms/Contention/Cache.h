@@ -10,7 +10,7 @@
 namespace gpuatomic {
 
 /// A direct-mapped cache that never evicts. A key that is hot is likely the
-/// first to reach its slot.
+/// first to reach its slot, and more likely yet the first to come back to it.
 class Cache {
 public:
   /// Declares and clears it.
@@ -24,8 +24,10 @@ public:
 
 private:
   mlir::Value findSlot(Emitter &emit, mlir::Value key) const;
-  /// Tells whether the slot is the key's now, and whether another thread has
-  /// made it so.
+  mlir::Value getCopy(Emitter &emit, mlir::Value slot,
+                      Emitter::Operand copy) const;
+  /// Tells whether the slot is the key's now, and whether the key had been
+  /// there before.
   Emitter::Values claim(Emitter &emit, mlir::Value key, mlir::Value slot) const;
   void judge(Emitter &emit, mlir::Value key, mlir::Value hits) const;
 

@@ -8,6 +8,7 @@
 #include "Transforms/Combine.h"
 #include "Transforms/PassDetail.h"
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
@@ -56,6 +57,7 @@ private:
   Value get(Value value, unsigned copy = 0);
   Value getDynamic(Value value, Value copy, IRMapping &mapping);
 
+  Value divide(Value dividend, Value divisor);
   std::optional<Speculation> speculateDivision(Operation *op);
   std::optional<Speculation> speculateVector(Operation *op);
   unsigned getVectorWidth(Operation *op, MemRefType type);
@@ -78,8 +80,9 @@ private:
   bool areAdjacent;
   const Target &target;
   DenseMap<Value, Copies> copies;
-  /// The dividends and divisors whose quotient is known to be the same.
-  SmallVector<std::pair<Value, Value>> evenDivisions;
+  /// The dividends and divisors whose quotient is known to be the same, each
+  /// with that quotient.
+  SmallVector<std::pair<std::pair<Value, Value>, Value>> evenDivisions;
   unsigned tests = 0;
 };
 } // namespace
@@ -145,6 +148,21 @@ Operation *Coarsener::cloneFor(Operation *op, unsigned copy) {
 // What needs a test
 //===----------------------------------------------------------------------===//
 
+Value Coarsener::divide(Value dividend, Value divisor) {
+  Type type = dividend.getType(), i32 = emit.getInt(32);
+  if (getTuning(target).narrowsDivisions || getStorageBits(type) <= 32 ||
+      matchPattern(divisor, m_Constant()))
+    return emit.div(dividend, divisor);
+  return emit.ifElse(
+      emit.le(emit.bitOr(dividend, divisor), UINT32_MAX),
+      [&]() -> Emitter::Values {
+        Value quotient =
+            emit.div(emit.resize(dividend, i32), emit.resize(divisor, i32));
+        return {emit.resize(quotient, type)};
+      },
+      [&]() -> Emitter::Values { return {emit.div(dividend, divisor)}; })[0];
+}
+
 /// Adjacent numbers mostly have one quotient, and adjacent remainders.
 std::optional<Coarsener::Speculation>
 Coarsener::speculateDivision(Operation *op) {
@@ -155,19 +173,21 @@ Coarsener::speculateDivision(Operation *op) {
     return std::nullopt;
   Value dividend = get(op->getOperand(0)), divisor = get(op->getOperand(1));
   std::pair key(op->getOperand(0), op->getOperand(1));
-  auto getRemainder = [=] {
-    return emit.sub(dividend, emit.mul(emit.div(dividend, divisor), divisor));
-  };
+  auto *known = llvm::find_if(evenDivisions,
+                              [&](const auto &it) { return it.first == key; });
+  bool isKnown = known != evenDivisions.end();
+  Value quotient = isKnown ? known->second : divide(dividend, divisor);
+  Value remainder = emit.sub(dividend, emit.mul(quotient, divisor));
   auto build = [=] {
-    evenDivisions.push_back(key);
+    evenDivisions.push_back({key, quotient});
     set(op->getResult(0), isQuotient ? Shape::Same : Shape::Linear,
-        isQuotient ? emit.div(dividend, divisor) : getRemainder());
+        isQuotient ? quotient : remainder);
   };
-  if (llvm::is_contained(evenDivisions, key))
+  if (isKnown)
     return Speculation{nullptr, build};
 
   // With no sign bit anywhere, nothing wraps and both divisions agree.
-  Value fits = emit.le(width, emit.sub(divisor, getRemainder()));
+  Value fits = emit.le(width, emit.sub(divisor, remainder));
   Value ends = emit.bitOr(dividend, emit.add(dividend, width));
   Value positive = emit.ltSigned(-1, emit.bitOr(ends, divisor));
   return Speculation{emit.bitAnd(fits, positive), build};

@@ -2,8 +2,9 @@
 
 #include "Transforms/Contention/Gathering.h"
 
+#include "Transforms/Contention/Combining.h"
 #include "Transforms/Contention/GridLoop.h"
-#include "Transforms/Contention/Subgroups.h"
+#include "Transforms/Contention/Sweeps.h"
 #include "Transforms/Contention/Tables.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
@@ -164,28 +165,29 @@ void Gatherer::finish(Emitter &emit) const {
     synchronize(emit);
 }
 
-void gpuatomic::buildDriver(Emitter &emit, FunctionOpInterface function,
-                            const KernelPlan &plan, const LaunchSizes *sizes,
-                            KernelBody &body, const Target &target) {
+int64_t gpuatomic::buildDriver(Emitter &emit, FunctionOpInterface function,
+                               const KernelPlan &plan, const LaunchSizes *sizes,
+                               KernelBody &body, const Target &target) {
   GridLoop grid(emit, plan.grid, sizes, body, target);
+  int64_t launchBytes = 0;
   grid.selectWorkers([&] {
     Workgroup workgroup = {function, target, grid.getThread(),
-                           grid.getThreadCount()};
-    Gatherer gatherer(emit, workgroup, plan, body);
-    // The threads are coarsened first, since a table's steps must not
-    // interleave.
-    grid.loop();
-    gatherer.takeSites(&*std::prev(emit.builder.getInsertionPoint()));
-    for (Operation *hook : body.getHooks())
-      gatherer.takeSites(hook);
-    gatherer.finish(emit);
+                           grid.getThreadCount(),
+                           plan.grid.usesLaunchMemory ? &launchBytes : nullptr};
+    auto gather = [&] {
+      Gatherer gatherer(emit, workgroup, plan, body);
+      // The threads are coarsened first, since a table's steps must not
+      // interleave.
+      grid.loop();
+      gatherer.takeSites(&*std::prev(emit.builder.getInsertionPoint()));
+      for (Operation *hook : body.getHooks())
+        gatherer.takeSites(hook);
+      gatherer.finish(emit);
+    };
+    if (plan.sweeps)
+      trySweeps(emit, grid, workgroup, *plan.sweeps, gather);
+    else
+      gather();
   });
-}
-
-void gpuatomic::combineTaggedSites(Operation *root, const KernelPlan &plan,
-                                   const Target &target) {
-  for (auto [op, site] : findTaggedSites(root)) {
-    untagSite(op);
-    combineInSubgroup(op, plan.sites[site].combining, target);
-  }
+  return launchBytes;
 }

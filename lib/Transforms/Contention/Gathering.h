@@ -12,15 +12,11 @@ namespace gpuatomic {
 /// Builds, where the emitter is in `function`, the driver of a plan that
 /// gathers: it clears the registers and tables, runs `body` for each logical
 /// thread, and brings the results to memory. `sizes` is as for `GridLoop`.
-/// The sites that it does not gather stay tagged.
-void buildDriver(Emitter &emit, mlir::FunctionOpInterface function,
-                 const KernelPlan &plan, const LaunchSizes *sizes,
-                 KernelBody &body, const Target &target);
-
-/// Lets the subgroups combine at each tagged site under `root` as `plan` says,
-/// and removes the tags.
-void combineTaggedSites(mlir::Operation *root, const KernelPlan &plan,
-                        const Target &target);
+/// The sites that it does not gather stay tagged. Gives the bytes of workgroup
+/// memory that the launch must provide.
+int64_t buildDriver(Emitter &emit, mlir::FunctionOpInterface function,
+                    const KernelPlan &plan, const LaunchSizes *sizes,
+                    KernelBody &body, const Target &target);
 
 } // namespace gpuatomic
 

@@ -2,7 +2,6 @@
 
 #include "Transforms/Contention/GridLoop.h"
 
-#include "Transforms/Contention/Coarsening.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -91,7 +90,7 @@ void GridLoop::selectFoldedWorkers(function_ref<void()> work) {
       return emit.min(emit.sub(emit.max(logThreads, logLeft), logLeft),
                       logMost);
     };
-    Value logFold =
+    logFold =
         emit.max(getLogFold(plan.logBusyThreads, std::min(2U, plan.logMaxFold)),
                  getLogFold(plan.logBalancedThreads, plan.logMaxFold));
     Value factor = emit.shl(1, logFold);
@@ -113,15 +112,8 @@ void GridLoop::selectFoldedWorkers(function_ref<void()> work) {
       work();
     });
   };
-  // Not `ifElse`, whose branches are in no function while they are built.
-  auto branch =
-      emit.create<scf::IfOp>(emit.bitAnd(isLarge, body.isRegularLaunch(emit)),
-                             /*withElseRegion=*/true);
-  OpBuilder::InsertionGuard guard(emit.builder);
-  emit.builder.setInsertionPointToStart(branch.thenBlock());
-  fold();
-  emit.builder.setInsertionPointToStart(branch.elseBlock());
-  body.runAsLaunched(emit);
+  emit.ifThen(emit.bitAnd(isLarge, body.isRegularLaunch(emit)), fold,
+              [&] { body.runAsLaunched(emit); });
 }
 
 void GridLoop::loop() {
@@ -133,9 +125,9 @@ void GridLoop::loop() {
     loopOverWorkgroups();
 }
 
-void GridLoop::runTogether(Value first, int64_t step,
+void GridLoop::runTogether(Value first, const Coarsening &how,
                            function_ref<void(Value)> run) {
-  if (plan.width == 1)
+  if (how.width == 1)
     return run(first);
   auto one = emit.create<scf::ExecuteRegionOp>(TypeRange());
   Block *block =
@@ -146,7 +138,7 @@ void GridLoop::runTogether(Value first, int64_t step,
   // Coarsening would test at run time for the divisions of unused ids too.
   IRRewriter rewriter(emit.builder);
   (void)runRegionDCE(rewriter, one.getRegion());
-  coarsen(emit, *block, first, {step, plan.width, plan.adjacent}, target);
+  coarsen(emit, *block, first, how, target);
   one.erase();
 }
 
@@ -163,14 +155,17 @@ void GridLoop::loopOverFold() {
   // It counts from 0, for the last number of a grid may be the largest i32.
   Value count = emit.sub(end, begin);
   emit.forEach(int64_t(0), count, plan.width, [&](Value first) {
-    runTogether(first, /*step=*/1, [&](Value number) {
-      Dimensions workgroup;
-      for (auto [id, real, folded] : llvm::zip(workgroup, own, isFolded))
-        id = emit.resize(emit.select(folded, emit.add(begin, number), real),
-                         emit.getIndex());
-      body.run(emit, getPosition(workgroup),
-               plan.width == 1 ? emit.boolean(true) : emit.lt(number, count));
-    });
+    runTogether(
+        first, {/*step=*/1, plan.width, /*areAdjacent=*/false},
+        [&](Value number) {
+          Dimensions workgroup;
+          for (auto [id, real, folded] : llvm::zip(workgroup, own, isFolded))
+            id = emit.resize(emit.select(folded, emit.add(begin, number), real),
+                             emit.getIndex());
+          body.run(emit, getPosition(workgroup),
+                   plan.width == 1 ? emit.boolean(true)
+                                   : emit.lt(number, count));
+        });
     if (plan.needsBarrier)
       emit.create<gpu::BarrierOp>();
   });
@@ -187,25 +182,34 @@ void GridLoop::loopOverWorkgroups() {
   });
 }
 
-void GridLoop::loopOverThreads() {
+Dimensions GridLoop::getExtent() {
   Dimensions extent;
   for (auto [threads, groups, size] :
        llvm::zip(extent, sizes.grid, sizes.workgroup))
     threads = emit.mul(groups, size);
-  Value total = plan.isLinear ? extent[0] : getProduct(emit, extent);
-  auto runThread = [&](Value number) {
-    Value zero = emit.index(0);
-    Position position;
-    position.global = plan.isLinear ? Dimensions{number, zero, zero}
-                                    : delinearize(emit, number, extent);
-    for (unsigned i = 0; i < 3; ++i) {
-      position.thread[i] = emit.rem(position.global[i], sizes.workgroup[i]);
-      position.workgroup[i] = emit.div(position.global[i], sizes.workgroup[i]);
-    }
-    body.run(emit, position, emit.boolean(true));
-  };
+  return extent;
+}
 
-  int64_t chunk = plan.workgroupSize * plan.width;
+Value GridLoop::countThreads(const Dimensions &extent) {
+  return plan.isLinear ? extent[0] : getProduct(emit, extent);
+}
+
+void GridLoop::runThread(Value number, const Dimensions &extent) {
+  Value zero = emit.index(0);
+  Position position;
+  position.global = plan.isLinear ? Dimensions{number, zero, zero}
+                                  : delinearize(emit, number, extent);
+  for (unsigned i = 0; i < 3; ++i) {
+    position.thread[i] = emit.rem(position.global[i], sizes.workgroup[i]);
+    position.workgroup[i] = emit.div(position.global[i], sizes.workgroup[i]);
+  }
+  body.run(emit, position, emit.boolean(true));
+}
+
+void GridLoop::loopOverThreads() {
+  Dimensions extent = getExtent();
+  Value total = countThreads(extent);
+  int64_t layer = plan.workgroupSize * plan.width, chunk = layer * plan.depth;
   Value first = emit.mul(emit.create<gpu::BlockIdOp>(Dimension::x), chunk);
   first = emit.add(first, emit.mul(emit.create<gpu::ThreadIdOp>(Dimension::x),
                                    plan.adjacent ? plan.width : 1));
@@ -218,10 +222,55 @@ void GridLoop::loopOverThreads() {
     last = emit.min(emit.add(first, emit.mul(rounds, chunk)), total);
     step = emit.index(chunk);
   }
+  auto runLayer = [&](Value from) {
+    Coarsening how = {plan.adjacent ? 1 : plan.workgroupSize, plan.width,
+                      plan.adjacent};
+    runTogether(from, how, [&](Value number) {
+      emit.ifThen(emit.lt(number, total), [&] { runThread(number, extent); });
+    });
+  };
   emit.forEach(first, last, step, [&](Value from) {
-    runTogether(
-        from, plan.adjacent ? 1 : plan.workgroupSize, [&](Value number) {
-          emit.ifThen(emit.lt(number, total), [&] { runThread(number); });
-        });
+    runTogether(from, {layer, plan.depth, /*areAdjacent=*/false}, runLayer);
+  });
+}
+
+Value GridLoop::canSweep(uint64_t threads) {
+  Value isLarge = emit.le(threads, countThreads(getExtent()));
+  if (plan.form != Form::Folded)
+    return isLarge;
+  // The numbers of the workgroups must not overflow an i32 past the last.
+  Value isRow = emit.eq(emit.mul(sizes.grid[1], sizes.grid[2]), 1);
+  return emit.bitAnd(isLarge,
+                     emit.bitAnd(isRow, emit.le(sizes.grid[0], 1 << 30)));
+}
+
+void GridLoop::runWorkgroup(Value x, Value exists) {
+  Value zero = emit.index(0);
+  body.run(emit, getPosition({emit.resize(x, emit.getIndex()), zero, zero}),
+           exists);
+}
+
+void GridLoop::runSample() {
+  if (plan.form == Form::Folded)
+    return runWorkgroup(emit.div(sizes.grid[0], 2), emit.boolean(true));
+  Dimensions extent = getExtent();
+  runThread(emit.add(emit.div(countThreads(extent), 2),
+                     emit.create<gpu::ThreadIdOp>(Dimension::x)),
+            extent);
+}
+
+void GridLoop::sweep(unsigned workers) {
+  if (plan.form != Form::Folded)
+    return loop();
+  Value groups = emit.resize(sizes.grid[0], emit.getInt(32));
+  Value own = emit.shr(begin, logFold);
+  Value count = emit.min(emit.shr(emit.sub(groups, 1), logFold),
+                         emit.div(workers - 1, getThreadCount()));
+  count = emit.add(count, 1);
+  Value first =
+      emit.select(emit.lt(own, count), emit.mul(own, plan.width), groups);
+  emit.forEach(first, groups, emit.mul(count, plan.width), [&](Value from) {
+    runTogether(from, {/*step=*/1, plan.width, /*areAdjacent=*/false},
+                [&](Value x) { runWorkgroup(x, emit.lt(x, groups)); });
   });
 }

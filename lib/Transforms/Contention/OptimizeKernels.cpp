@@ -17,7 +17,7 @@ using namespace mlir;
 using namespace gpuatomic;
 
 namespace {
-/// Summarises, plans and rewrites each function that has a site.
+/// Summarises, plans and rewrites each function that has a site or an exchange.
 template <typename Base>
 class PlanningPass : public TargetPass<Base> {
 public:
@@ -30,8 +30,10 @@ private:
   LogicalResult run(const TargetLookup &targets) final {
     Operation *root = this->getOperation();
     Fences fences(root);
-    llvm::MapVector<Operation *, ModifyOp> functions;
-    root->walk([&](ModifyOp op) {
+    llvm::MapVector<Operation *, Operation *> functions;
+    root->walk([&](Operation *op) {
+      if (!isa<ModifyOp, CompareExchangeOp>(op))
+        return;
       if (Operation *function = op->getParentOfType<FunctionOpInterface>())
         functions.try_emplace(function, op);
     });
@@ -58,6 +60,9 @@ struct OptimizeKernels
     numFolded += plan.gathers();
     numRegisters += plan.registers.size();
     numTables += plan.tables.size();
+    numBatches += plan.batches.size();
+    for (const SitePlan &site : plan.sites)
+      numTickets += site.isTicket;
   }
 };
 

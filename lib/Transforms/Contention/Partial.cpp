@@ -82,8 +82,8 @@ ModifyOp Partial::flush(Emitter &emit, Value partial,
   return op;
 }
 
-void gpuatomic::markFinal(ModifyOp op) {
-  op->setAttr(spreadAttrName, UnitAttr::get(op.getContext()));
+void gpuatomic::markFinal(Operation *op) {
+  op->setAttr(spreadAttrName, UnitAttr::get(op->getContext()));
 }
 
 Register::Register(Emitter &emit, Value first) {
@@ -112,7 +112,7 @@ static Value copyInvariant(Emitter &emit, Value value, Operation *scope,
                            IRMapping &done) {
   Operation *op = value.getDefiningOp();
   if (!op || !scope->isProperAncestor(op))
-    return value;
+    return done.lookupOrDefault(value);
   if (!done.contains(value)) {
     for (Value operand : op->getOperands())
       copyInvariant(emit, operand, scope, done);
@@ -122,7 +122,12 @@ static Value copyInvariant(Emitter &emit, Value value, Operation *scope,
 }
 
 Cell gpuatomic::recompute(Emitter &emit, Cell cell, Operation *scope) {
-  IRMapping done;
+  IRMapping none;
+  return recompute(emit, std::move(cell), scope, none);
+}
+
+Cell gpuatomic::recompute(Emitter &emit, Cell cell, Operation *scope,
+                          IRMapping &done) {
   cell.base = copyInvariant(emit, cell.base, scope, done);
   for (Value &index : cell.indices)
     index = copyInvariant(emit, index, scope, done);

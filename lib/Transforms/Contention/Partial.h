@@ -45,7 +45,7 @@ private:
 };
 
 /// Tells later passes that they can gain no more from `op`.
-void markFinal(ModifyOp op);
+void markFinal(mlir::Operation *op);
 
 /// A variable in private memory, declared outside the control flow around it.
 class Register {
@@ -62,6 +62,9 @@ private:
 /// Computes a cell's address again where the emitter is, from what is visible
 /// outside `scope`. The address must be invariant in that op.
 Cell recompute(Emitter &emit, Cell cell, mlir::Operation *scope);
+/// The same, but the values in `done` are replaced, and need not be invariant.
+Cell recompute(Emitter &emit, Cell cell, mlir::Operation *scope,
+               mlir::IRMapping &done);
 
 } // namespace gpuatomic
 

@@ -50,7 +50,8 @@ static void buildVariant(gpu::GPUFuncOp variant, const VariantPlan &plan,
     });
   }
   LaunchSizes sizes = appendLaunchSizes(variant);
-  applyPlan(variant, summary, plan, target, &sizes);
+  if (int64_t bytes = applyPlan(variant, summary, plan, target, &sizes))
+    launch.sharedBytes = bytes;
 }
 
 namespace {

@@ -31,6 +31,13 @@ Value Workgroup::declare(Emitter &emit, Type element, unsigned size) const {
         spirv::StorageClassAttr::get(context, spirv::StorageClass::Workgroup)));
   MemRefType type = getType(
       gpu::AddressSpaceAttr::get(context, gpu::AddressSpace::Workgroup));
+  if (launchBytes) {
+    Value all = emit.create<gpu::DynamicSharedMemoryOp>(MemRefType::get(
+        ShapedType::kDynamic, emit.getInt(8), nullptr, type.getMemorySpace()));
+    Value start = emit.index(*launchBytes);
+    *launchBytes += llvm::alignTo(size * getStorageBits(element) / 8, 16);
+    return emit.create<memref::ViewOp>(type, all, start, ValueRange());
+  }
   if (auto kernel = dyn_cast<gpu::GPUFuncOp>(*owner))
     return kernel.addWorkgroupAttribution(type, emit.loc);
   return emit.create<memref::AllocOp>(type);
@@ -50,6 +57,11 @@ Value gpuatomic::readSlot(Emitter &emit, Value array, Value slot) {
 
 void gpuatomic::writeSlot(Emitter &emit, Value array, Value slot, Value value) {
   emit.create<memref::StoreOp>(value, array, toIndex(emit, slot));
+}
+
+Value gpuatomic::hashWord(Emitter &emit, Value word, unsigned bits) {
+  // This is 2^32 over the golden ratio.
+  return emit.shr(emit.mul(word, 0x9e3779b1), 32 - bits);
 }
 
 Slots::Slots(Emitter &emit, const Workgroup &workgroup, const Partial &partial,

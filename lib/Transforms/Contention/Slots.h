@@ -23,6 +23,8 @@ struct Workgroup {
   const Target &target;
   /// A thread's number in it, and how many there are, as i32.
   mlir::Value thread, size;
+  /// If the arrays are in the launch's memory, the bytes that they take so far.
+  int64_t *launchBytes = nullptr;
 };
 
 /// The cell of `array` at an i32 position, for an atomic within the workgroup.
@@ -30,6 +32,9 @@ Cell getSlot(Emitter &emit, mlir::Value array, mlir::Value slot);
 mlir::Value readSlot(Emitter &emit, mlir::Value array, mlir::Value slot);
 void writeSlot(Emitter &emit, mlir::Value array, mlir::Value slot,
                mlir::Value value);
+
+/// A number of `bits` bits that spreads any run of i32 words evenly.
+mlir::Value hashWord(Emitter &emit, mlir::Value word, unsigned bits);
 
 /// An array of partial results. Barriers must part `clear`, `update` and
 /// `read`.

@@ -3,7 +3,7 @@
 #include "Transforms/Contention/Tables.h"
 
 #include "Transforms/Combine.h"
-#include "Transforms/Contention/Subgroups.h"
+#include "Transforms/Contention/Combining.h"
 
 using namespace mlir;
 using namespace gpuatomic;

@@ -103,7 +103,7 @@ Relief ReliefChooser::choose(AccessOp op, const Request &request,
   // The threads of one workgroup are too few to make a crowd.
   if (!getTuning(target).collidesInLoops || !hasLaneOps(target) ||
       !request.spaces.contains(Space::Global) ||
-      request.scope <= Scope::Workgroup)
+      request.scope <= Scope::Workgroup || op->hasAttr(coldAttrName))
     return Relief::None;
   if (!model.laneOpsKeepProgress && waits.mayRunWith(op))
     return Relief::None;

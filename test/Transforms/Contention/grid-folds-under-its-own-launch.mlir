@@ -1,6 +1,6 @@
 // RUN: atomic-opt %s --gpuatomic-assume=assume-disjoint --gpuatomic-optimize-in-place=target=sm_90 > %t
 // RUN: FileCheck %s < %t
-// RUN: atomic-opt %t --gpuatomic-optimize-kernels | grep -c gpu.barrier | grep -x 6
+// RUN: atomic-opt %t --gpuatomic-optimize-kernels | grep -c gpu.barrier | grep -x 8
 // RUN: atomic-opt %t --gpu-lower-to-nvvm-pipeline='cubin-chip=sm_90 cubin-features=+ptx81 cubin-format=isa' | grep -q bar.sync
 
 gpu.module @kernels {

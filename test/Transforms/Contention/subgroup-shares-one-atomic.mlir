@@ -8,7 +8,8 @@ gpu.module @kernels {
   // CHECK: gpuatomic.active_lanes
   // CHECK-NOT: gpuatomic.match
   // CHECK: gpuatomic.shuffle
-  // CHECK: scf.if
+  // CHECK: %[[IS_LAST:.*]] = arith.cmpi eq
+  // CHECK-NEXT: scf.if %[[IS_LAST]]
   // CHECK-NEXT: gpuatomic.modify addi
   gpu.func @one_address(%total: memref<i32>, %values: memref<?xi32>) kernel {
     %i = gpu.global_id x
@@ -18,6 +19,7 @@ gpu.module @kernels {
   }
 
   // CHECK-LABEL: @old_value_comes_from_a_scan
+  // CHECK: scf.while
   // CHECK: %[[ISSUED:.*]] = scf.if
   // CHECK-NEXT: gpuatomic.modify addi
   // CHECK: gpuatomic.shuffle %[[ISSUED]]

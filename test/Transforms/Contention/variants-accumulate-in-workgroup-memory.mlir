@@ -9,6 +9,10 @@ gpu.module @kernels {
   // CHECK: gpu.barrier
   // CHECK: gpuatomic.modify addi {{.*}} : i32, memref<?xi32
 
+  // CHECK-LABEL: gpu.func @histogram_large(
+  // CHECK-SAME: shared_bytes = "199680"
+  // CHECK: gpu.dynamic_shared_memory
+
   // CHECK-LABEL: gpu.func @histogram_cached(
   // CHECK: gpuatomic.compare_exchange {{.*}} scope(workgroup)
 

@@ -48,6 +48,15 @@ TEST_F(CUDA, AGPUReportsAsItsPreset) {
   EXPECT_REFUSED(Device::open("CUDA:1"), "the choices are cuda:0");
 }
 
+TEST_F(CUDA, AVariantThatNeedsMoreWorkgroupMemoryIsSkipped) {
+  Bundle bundle = makeBundle({});
+  std::vector<Variant> &variants = bundle.kernels.front().variants;
+  variants.insert(variants.begin(), {{}, makeStep("k_large", {})});
+  variants.front().step.sharedBytes = 1 << 20;
+  std::unique_ptr<Program> program = valueOf(device->load(bundle));
+  EXPECT_EQ(valueOf(program->launch("k", {}, options)).variant, "k");
+}
+
 TEST_F(CUDA, OnlyALaunchWithNoStreamWaits) {
   EXPECT_ACCEPTED(plain->launch("k", {}, options));
   useStream(0);

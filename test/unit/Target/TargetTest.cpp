@@ -59,7 +59,7 @@ TEST(Presets, NearMissesWorkOrGetASuggestion) {
     EXPECT_EQ(valueOf(loadTarget(name)).name, "sm_90");
   EXPECT_EQ(valueOf(loadTarget("Level_Zero")).name, "level-zero");
   EXPECT_REFUSED(loadTarget("vulcan"), "did you mean 'vulkan'?");
-  EXPECT_REFUSED(loadTarget("sm_88"), "use 'sm_87'");
+  EXPECT_REFUSED(loadTarget("sm_121"), "use 'sm_120'");
   EXPECT_REFUSED(loadTarget("sm_52"), "the oldest NVIDIA target is 'sm_60'");
   EXPECT_REFUSED(loadTarget("gfx942"), "the choices are level-zero, vulkan");
   EXPECT_REFUSED(loadTarget("missing.json"), "cannot read 'missing.json'");

@@ -72,8 +72,10 @@ Function *gpuatomic::outlineBody(Function &kernel,
   builder.SetInsertPointPastAllocas(body);
   auto record = map_to_vector(
       parts, [&](Type *part) -> Value * { return builder.CreateAlloca(part); });
-  for (Function *callee : recorded)
-    builder.CreateStore(builder.getFalse(), record[firstPart[callee]]);
+  // Left unset, a part would keep the last thread's value alive in the driver's
+  // loop.
+  for (auto [part, variable] : zip(parts, record))
+    builder.CreateStore(Constant::getNullValue(part), variable);
   for (llvm::Instruction &it : make_early_inc_range(instructions(*body))) {
     auto *call = dyn_cast<CallInst>(&it);
     if (!call || !firstPart.contains(call->getCalledFunction()))

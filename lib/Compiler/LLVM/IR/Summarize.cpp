@@ -2,7 +2,9 @@
 
 #include "Compiler/LLVM/IR/Summarize.h"
 
+#include "Compiler/LLVM/IR/Addresses.h"
 #include "Compiler/LLVM/IR/BuiltIns.h"
+#include "Compiler/LLVM/IR/Meeting.h"
 #include "Compiler/LLVM/IR/Origins.h"
 #include "Compiler/LLVM/IR/Parameters.h"
 #include "Compiler/LLVM/IR/Uniformity.h"
@@ -50,6 +52,8 @@ private:
   DominatorTree dominators;
   LoopInfo loops;
   Uniformity uniformity;
+  LLVMAddresses addresses;
+  bool canMeet;
   SmallVector<ArgumentField> fields;
   std::optional<DenseSet<const BasicBlock *>> divergent;
   DenseSet<const BasicBlock *> leaderBlocks;
@@ -68,7 +72,9 @@ Summarizer::Summarizer(Function &function, const Sites &sites, bool mayRunFence,
                        bool mayWait)
     : function(function), module(*function.getParent()), sites(sites),
       dominators(function), loops(dominators), uniformity(function, loops),
-      fields(getFields(function)) {
+      addresses(uniformity, module.getDataLayout()),
+      canMeet(canMeetIn(function)), fields(getFields(function)) {
+  summary.isKernel = isKernel(function);
   summary.canShareAtomics = false;
   summary.mayWait = mayWait;
   readDeclaration();
@@ -85,11 +91,14 @@ Summarizer::Summarizer(Function &function, const Sites &sites, bool mayRunFence,
     for (BasicBlock *block : reverse(blocks)) {
       const Loop *around = loops.getLoopFor(block);
       loop = around ? std::optional(loopPositions[around]) : std::nullopt;
+      ++summary.stretch;
       for_each(*block, [&](llvm::Instruction &it) { visit(it); });
     }
   }
   for (SiteSummary &site : summary.sites)
     site.mayRunFence = mayRunFence;
+  summary.addressInputs = std::move(addresses.inputs);
+  append_range(summary.addressInputValues, addresses.values);
   // Each way to wait is an obstacle, and inlining may have shown that none is.
   summary.mayWait &= !summary.obstacle.empty();
 }
@@ -165,6 +174,7 @@ static unsigned guessRounds(const Loop &loop) {
 void Summarizer::findLoops() {
   ReversePostOrderTraversal<const Function *> order(&function);
   bool isIrreducible = containsIrreducibleCFG<const BasicBlock *>(order, loops);
+  canMeet &= !isIrreducible;
   if (isIrreducible)
     summary.addObstacle(obstacles::unstructured, std::nullopt);
   for (Loop *each : loops.getLoopsInPreorder()) {
@@ -277,12 +287,29 @@ unsigned Summarizer::findBuffer(Value *pointer, const Footprint &footprint) {
   return entry->second;
 }
 
+/// Guesses whether the result of `atomic` decides a way out of its loop.
+static bool endsLoop(llvm::Instruction &atomic, const LoopInfo &loops) {
+  constexpr size_t maxUsers = 32;
+  const Loop *loop = loops.getLoopFor(atomic.getParent());
+  SmallSetVector<llvm::Instruction *, 8> reached;
+  reached.insert(&atomic);
+  for (size_t next = 0; loop && next < std::min(reached.size(), maxUsers);
+       ++next) {
+    llvm::Instruction *user = reached[next];
+    if (!loop->contains(user))
+      continue;
+    if (user->isTerminator() && loop->isLoopExiting(user->getParent()))
+      return true;
+    reached.insert_range(map_range(user->users(), CastTo<llvm::Instruction>));
+  }
+  return false;
+}
+
 void Summarizer::addSite(const DescribedSite &atomic, unsigned access) {
   Value *pointer = atomic.site->pointer;
   BasicBlock *block = atomic.site->instruction->getParent();
   SiteSummary site;
   site.update = *atomic.update;
-  site.update.packingWidth = 1;
   site.access = access;
   site.cell = cells.try_emplace(pointer, cells.size()).first->second;
   site.buffer = findBuffer(pointer, summary.accesses[access].footprint);
@@ -296,6 +323,10 @@ void Summarizer::addSite(const DescribedSite &atomic, unsigned access) {
   if (site.acrossThreads.stride % site.update.cellBytes == 0)
     site.acrossThreads.stride /= site.update.cellBytes;
   site.isLeaderOnly = leaderBlocks.contains(block);
+  site.address = addresses.find({{{pointer, 1}}});
+  site.stretch = summary.stretch;
+  site.canMeet = canMeet;
+  site.endsLoop = endsLoop(*atomic.site->instruction, loops);
   summary.accesses[access].site = summary.sites.size();
   summary.sites.push_back(site);
   summary.siteInstructions.push_back(atomic.site->instruction);
@@ -325,6 +356,14 @@ void Summarizer::visitAtomic(const DescribedSite &atomic) {
 
   std::optional<unsigned> access = addAccess(site.pointer, site.type);
   summary.hasOtherAtomics |= !atomic.update;
+  if (atomic.canReadFirst && access) {
+    summary.exchanges.push_back(
+        {*access, isa<ConstantData>(site.expected),
+         uniformity.getProgression(site.pointer),
+         leaderBlocks.contains(site.instruction->getParent()),
+         endsLoop(*site.instruction, loops)});
+    summary.exchangeInstructions.push_back(site.instruction);
+  }
   if (!atomic.update || !access)
     return;
   addSite(atomic, *access);
@@ -396,7 +435,8 @@ void Summarizer::visit(llvm::Instruction &instruction) {
       summary.addCollective(/*isUniform=*/false, loop);
     if (loop && isa<LoadInst>(instruction))
       summary.addRepeatedLoad(uniformity.getProgression(pointer), 1);
-    addAccess(pointer, getLoadStoreType(&instruction));
+    if (auto access = addAccess(pointer, getLoadStoreType(&instruction)))
+      summary.accesses[*access].isLoad = isa<LoadInst>(instruction);
   } else if (instruction.mayReadOrWriteMemory() ||
              isa<IndirectBrInst>(instruction)) {
     summary.addObstacle(obstacles::opaque, loop);

@@ -5,6 +5,7 @@
 
 #include "Compiler/LLVM/IR/Site.h"
 #include "Planner/Summary.h"
+#include "llvm/IR/ValueHandle.h"
 
 namespace gpuatomic {
 
@@ -14,11 +15,15 @@ struct DescribedSite {
   bool isOrdered = false;
   /// Nothing unless it becomes a `modify`.
   std::optional<UpdateTraits> update;
+  /// It is a compare-exchange whose failure a load can stand for.
+  bool canReadFirst = false;
 };
 
 /// A summary, with what each of its positions stands for.
 struct LLVMSummary : KernelSummary {
-  llvm::SmallVector<llvm::Instruction *> siteInstructions;
+  llvm::SmallVector<llvm::Instruction *> siteInstructions, exchangeInstructions;
+  /// They follow a value that is the result of an atomic.
+  llvm::SmallVector<llvm::WeakTrackingVH> addressInputValues;
   llvm::SmallVector<llvm::BasicBlock *> loopHeaders;
   /// Null for a buffer that has no base.
   llvm::SmallVector<llvm::Value *> bufferBases;

@@ -157,7 +157,9 @@ Progression Uniformity::guess(llvm::Instruction &instruction) const {
   if (auto *address = dyn_cast<GetElementPtrInst>(&instruction))
     return guessAddress(*address);
   if (auto *load = dyn_cast<LoadInst>(&instruction))
-    return getProgression(load->getPointerOperand()).load();
+    return getProgression(load->getPointerOperand())
+        .load(getMemories(load->getPointerOperand(), *load->getModule())
+                  .isWorkgroup());
   if (isa<AllocaInst>(instruction) || instruction.isAtomic())
     return Progression::unknown();
   if (isa<CallBase>(instruction)) {
@@ -168,6 +170,7 @@ Progression Uniformity::guess(llvm::Instruction &instruction) const {
         builtIn.kind == Call::LaneId || (isThread && builtIn.dimension == 0U)
             ? Progression::ofIndex()
             : Progression();
+    id.followsThread = isThread || builtIn.kind == Call::LaneId;
     id.followsGrid = id.followsPlace =
         builtIn.kind == Call::GlobalId || builtIn.kind == Call::WorkgroupId;
     if (builtIn.isLaunchQuery() || builtIn.kind == Call::LaneId)
@@ -238,11 +241,11 @@ bool Uniformity::selectsOneLane(Value *condition, bool truth) const {
 static Value *copyChain(Value *value, Instruction *place,
                         function_ref<bool(Instruction *)> mustCopy,
                         DenseMap<Value *, Value *> &done) {
+  if (Value *known = done.lookup(value))
+    return known;
   auto *original = dyn_cast<Instruction>(value);
   if (!original || !mustCopy(original))
     return value;
-  if (Value *known = done.lookup(value))
-    return known;
   Instruction *copy = original->clone();
   for (Use &operand : copy->operands())
     operand.set(copyChain(operand, place, mustCopy, done));
@@ -257,4 +260,10 @@ Value *gpuatomic::recompute(Value *value, llvm::Instruction *place,
                             function_ref<bool(llvm::Instruction *)> mustCopy) {
   DenseMap<Value *, Value *> done;
   return copyChain(value, place, mustCopy, done);
+}
+
+Value *gpuatomic::recompute(Value *value, llvm::Instruction *place,
+                            DenseMap<Value *, Value *> &known) {
+  return copyChain(
+      value, place, [](llvm::Instruction *) { return true; }, known);
 }

@@ -56,6 +56,11 @@ private:
 llvm::Value *recompute(llvm::Value *value, llvm::Instruction *place,
                        llvm::function_ref<bool(llvm::Instruction *)> mustCopy);
 
+/// The same, from the arguments and constants, and from what `known` gives for
+/// other values. The copies are added to it.
+llvm::Value *recompute(llvm::Value *value, llvm::Instruction *place,
+                       llvm::DenseMap<llvm::Value *, llvm::Value *> &known);
+
 /// The blocks that some threads of a workgroup may run and others not.
 llvm::DenseSet<const llvm::BasicBlock *>
 findDivergentBlocks(llvm::Function &kernel);

@@ -146,7 +146,7 @@ void PTXRegisters::guard(Value *condition, function_ref<void()> body) {
   builder.SetInsertPoint(end);
   body();
   builder.SetInsertPoint(&call);
-  for (auto [name, old] : before) {
+  for (const auto &[name, old] : before) {
     Value *&value = values[name];
     if (value == old)
       continue;

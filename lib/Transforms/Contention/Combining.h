@@ -1,7 +1,7 @@
-//===- Subgroups.h - One atomic for the lanes of an address -----*- C++ -*-===//
+//===- Combining.h - One atomic for the lanes of an address -----*- C++ -*-===//
 
-#ifndef GPUATOMIC_LIB_TRANSFORMS_CONTENTION_SUBGROUPS_H
-#define GPUATOMIC_LIB_TRANSFORMS_CONTENTION_SUBGROUPS_H
+#ifndef GPUATOMIC_LIB_TRANSFORMS_CONTENTION_COMBINING_H
+#define GPUATOMIC_LIB_TRANSFORMS_CONTENTION_COMBINING_H
 
 #include "Planner/Plan.h"
 #include "Transforms/Lanes.h"
@@ -9,12 +9,12 @@
 
 namespace gpuatomic {
 
-/// The active lane before this one, or this one if it is the first.
-mlir::Value getNeighbour(Emitter &emit, mlir::Value lanes);
-
 /// Replaces `op` by code in which one lane applies the operands of those that
 /// share its address. Gives the atomic that it applies them with.
 ModifyOp combineInSubgroup(ModifyOp op, Combining how, const Target &target);
+
+/// Does what `plan` says of a site that stays in its place, and in no batch.
+void issueAlone(ModifyOp op, const SitePlan &plan, const Target &target);
 
 /// The operands of a run of lanes with one address, merged.
 struct RunTotal {
@@ -30,4 +30,4 @@ RunTotal addUpRun(mlir::OpBuilder &builder, ModifyOp op, const Target &target);
 
 } // namespace gpuatomic
 
-#endif // GPUATOMIC_LIB_TRANSFORMS_CONTENTION_SUBGROUPS_H
+#endif // GPUATOMIC_LIB_TRANSFORMS_CONTENTION_COMBINING_H
