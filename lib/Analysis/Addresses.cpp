@@ -27,8 +27,10 @@ std::optional<Addresses::Sum> Addresses::expand(Value value) {
     return std::nullopt;
   if (std::optional<int64_t> constant = getConstantIntValue(value))
     return Sum{{}, uint64_t(*constant)};
+  // The two extensions of a bit are too near to pass for one.
   if (isa<arith::IndexCastOp, arith::IndexCastUIOp, arith::ExtSIOp,
-          arith::ExtUIOp, arith::TruncIOp>(op))
+          arith::ExtUIOp, arith::TruncIOp>(op) &&
+      !op->getOperand(0).getType().isInteger(1))
     return Sum{{{op->getOperand(0), 1}}, 0, /*isCast=*/true};
   if (!isa<arith::AddIOp, arith::SubIOp, arith::MulIOp, arith::ShLIOp>(op))
     return std::nullopt;

@@ -80,7 +80,9 @@ bool BatchPlanner::canPack(unsigned position) const {
 
 bool BatchPlanner::canSpread(unsigned position) const {
   const SiteSummary &site = summary.sites[position];
+  // Nothing orders another lane's atomic before this thread's next access.
   return getSubgroupObstacle(summary, position, target).empty() &&
+         summary.isKernel && getLaterConflict(summary, position).empty() &&
          gainsFromRows(summary, site) && !site.isLeaderOnly &&
          !site.update.retries && getTuning(target).hasCheapShuffles;
 }

@@ -66,6 +66,12 @@ StringRef gpuatomic::getKernelObstacle(const KernelSummary &summary,
       return obstacle;
   if (!summary.getFootprint(site).memories.global)
     return "the cell is not in global memory";
+  return getLaterConflict(summary, position);
+}
+
+StringRef gpuatomic::getLaterConflict(const KernelSummary &summary,
+                                      unsigned position) {
+  const SiteSummary &site = summary.sites[position];
   // Another thread's access is ordered after the update only by a barrier,
   // which all threads reach, so it too is at a later stage.
   unsigned stage = summary.accesses[site.access].stage;

@@ -18,6 +18,9 @@ llvm::StringRef getLoopObstacle(const KernelSummary &summary, unsigned site,
 /// Why they may not wait until the kernel ends, and be applied by any thread.
 llvm::StringRef getKernelObstacle(const KernelSummary &summary, unsigned site);
 
+/// Why a later access of the function may see whether they have happened.
+llvm::StringRef getLaterConflict(const KernelSummary &summary, unsigned site);
+
 /// Why one lane of a subgroup may not apply the others' operands.
 llvm::StringRef getSubgroupObstacle(const KernelSummary &summary, unsigned site,
                                     const Target &target);

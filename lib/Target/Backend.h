@@ -97,8 +97,6 @@ struct Tuning {
   /// The driver's assembler combines a subgroup's 32-bit integer updates of one
   /// cell, with an instruction that does so faster.
   bool assemblerCombines = false;
-  /// The driver divides 64-bit numbers in 32 bits where they fit.
-  bool narrowsDivisions = true;
   /// An atomic load costs less than an update.
   bool hasCheapAtomicLoads = true;
   /// A cache costs less than the atomics that it may save.

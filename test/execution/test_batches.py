@@ -82,9 +82,55 @@ def test_vector_atomics_need_no_reassociation(device, seed, tmp_path):
 @only_on("intel-by-4", *LLVM_GPUS)
 def test_update_does_not_wait_past_a_load_that_may_see_it(device):
     body = """
-        ATOMIC(add, cells + 2 * i, 5);
-        ATOMIC(add, cells + 2 * i + 1, alias[2 * i]);"""
+        ulong key = keys[i];
+        ATOMIC(add, cells + 2 * key, 5);
+        ATOMIC(add, cells + 2 * key + 1, alias[2 * key]);
+        keys[i] = 0;"""
     arguments = {"cells": zeros("i32", 256), "alias": View("cells", 0, (256,))}
+    arguments["keys"] = np.arange(128, dtype=np.int32)
     bundle = device.compile_as_gpu(to_llvm(device, write_c_kernel(body, arguments)))
-    assert_remarks(bundle, "is issued apart, because a later access", absent=["adjacent lanes"])
+    assert_remarks(bundle, "is issued apart, because a later access", absent=PHRASES["runs"])
     device.check(bundle, arguments, [2], [64], {"cells": arguments["cells"] + 5})
+
+
+@only_on("intel-by-4", *LLVM_GPUS)
+def test_cells_that_a_thread_reads_back_stay_in_its_lane(device):
+    body = """
+        for (int k = 0; k < 3; ++k)
+          ATOMIC(add, cells + 3 * i + k, k + 1);
+        seen[i] = cells[3 * i + picks[i]];"""
+    picks = np.arange(128, dtype=np.int32) % 3
+    arguments = {"cells": zeros("i32", 384), "seen": picks * 0, "picks": picks}
+    source = to_llvm(device, write_c_kernel(body, arguments))
+    bundle = device.compile_as_gpu(source, *FLAGS)
+    assert_remarks(bundle, absent=["adjacent lanes"])
+    device.check(bundle, arguments, [2], [64], {"seen": picks + 1})
+
+
+@only_on("intel-by-4", *LLVM_GPUS)
+def test_meetings_under_one_condition(device):
+    """Idle lanes join in two butterflies and two tickets, one after the other."""
+    body = """
+        int row = rows[get_group_id(0)], v = values[i];
+        if (v > 0) {
+          ATOMIC(add, sums + 2 * row, v);
+          ATOMIC(add, sums + 2 * row + 1, 2 * v);
+          ATOMIC(max, peaks + 2 * row, v);
+          ATOMIC(max, peaks + 2 * row + 1, v + 3);
+          int first = ATOMIC(add, counters, 1), second = ATOMIC(add, counters + 1, 1);
+          taken[2 * first] = taken[2 * second + 1] = 1;
+        }"""
+    values = np.random.default_rng(0).integers(-9, 9, (5, 64), np.int32)
+    totals, tops, count = values.clip(0).sum(1), values.max(1), (values > 0).sum()
+    expected = {
+        "sums": np.int32([totals, 2 * totals]).T.ravel(),
+        "peaks": np.int32([tops, tops + 3]).T.ravel(),
+        "counters": np.int32([count, count]),
+        "taken": np.int32(np.arange(2 * values.size) < 2 * count),
+    }
+    arguments = {name: cells * 0 for name, cells in expected.items()}
+    arguments |= {"rows": np.arange(5, dtype=np.int32), "values": values.ravel()}
+    arguments = shadow(arguments, ["sums", "peaks", "counters"])
+    bundle = device.compile_as_gpu(to_llvm(device, write_c_kernel(body, arguments)))
+    assert_remarks(bundle, "idle lanes join in", "one thread adds for the workgroup")
+    device.check(bundle, arguments, [5], [64], expected)

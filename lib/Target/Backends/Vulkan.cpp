@@ -14,7 +14,6 @@ const Backend &gpuatomic::getVulkanBackend() {
 
     // Mesa's driver for CPUs runs a vector's worth of threads at once.
     vulkan.gpu.bytesInFlight = 16;
-    vulkan.gpu.narrowsDivisions = false;
     vulkan.cpu.collidesInLoops = false;
     vulkan.cpu.minSavedLanes = 2;
     vulkan.cpu.nativeCopies = vulkan.cpu.loopCopies = 2;

@@ -8,7 +8,6 @@
 #include "Transforms/Combine.h"
 #include "Transforms/PassDetail.h"
 #include "mlir/IR/IRMapping.h"
-#include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
@@ -57,7 +56,6 @@ private:
   Value get(Value value, unsigned copy = 0);
   Value getDynamic(Value value, Value copy, IRMapping &mapping);
 
-  Value divide(Value dividend, Value divisor);
   std::optional<Speculation> speculateDivision(Operation *op);
   std::optional<Speculation> speculateVector(Operation *op);
   unsigned getVectorWidth(Operation *op, MemRefType type);
@@ -148,21 +146,6 @@ Operation *Coarsener::cloneFor(Operation *op, unsigned copy) {
 // What needs a test
 //===----------------------------------------------------------------------===//
 
-Value Coarsener::divide(Value dividend, Value divisor) {
-  Type type = dividend.getType(), i32 = emit.getInt(32);
-  if (getTuning(target).narrowsDivisions || getStorageBits(type) <= 32 ||
-      matchPattern(divisor, m_Constant()))
-    return emit.div(dividend, divisor);
-  return emit.ifElse(
-      emit.le(emit.bitOr(dividend, divisor), UINT32_MAX),
-      [&]() -> Emitter::Values {
-        Value quotient =
-            emit.div(emit.resize(dividend, i32), emit.resize(divisor, i32));
-        return {emit.resize(quotient, type)};
-      },
-      [&]() -> Emitter::Values { return {emit.div(dividend, divisor)}; })[0];
-}
-
 /// Adjacent numbers mostly have one quotient, and adjacent remainders.
 std::optional<Coarsener::Speculation>
 Coarsener::speculateDivision(Operation *op) {
@@ -176,7 +159,7 @@ Coarsener::speculateDivision(Operation *op) {
   auto *known = llvm::find_if(evenDivisions,
                               [&](const auto &it) { return it.first == key; });
   bool isKnown = known != evenDivisions.end();
-  Value quotient = isKnown ? known->second : divide(dividend, divisor);
+  Value quotient = isKnown ? known->second : emit.div(dividend, divisor);
   Value remainder = emit.sub(dividend, emit.mul(quotient, divisor));
   auto build = [=] {
     evenDivisions.push_back({key, quotient});

@@ -30,8 +30,10 @@ std::optional<LLVMAddresses::Sum> LLVMAddresses::expand(Value *value) {
   const APInt *constant;
   if (match(value, m_APInt(constant)))
     return Sum{{}, uint64_t(constant->getSExtValue())};
-  // The mask is how LLVM spells the casts of an i64 to i32 and back.
-  if (match(value, m_ZExtOrSExt(m_Value(a))) ||
+  // The mask is how LLVM spells the casts of an i64 to i32 and back. The two
+  // extensions of less than a byte are too near to pass for one.
+  if ((match(value, m_ZExtOrSExt(m_Value(a))) &&
+       a->getType()->getScalarSizeInBits() >= 8) ||
       match(value, m_Trunc(m_Value(a))) ||
       match(value, m_And(m_Value(a), m_SpecificInt(UINT32_MAX))))
     return Sum{{{a, 1}}, 0, /*isCast=*/true};

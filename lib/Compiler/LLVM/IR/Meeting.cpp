@@ -1,4 +1,4 @@
-//===- Meeting.cpp - Leads idle threads past code - -----------------------===//
+//===- Meeting.cpp - Leads idle threads past code -------------------------===//
 
 #include "Compiler/LLVM/IR/Meeting.h"
 
@@ -124,11 +124,12 @@ static void chooseEarly(ArrayRef<Way> ways, BasicBlock *meeting,
 }
 
 /// Moves the arithmetic at the start of `rest` to the end of `before`, if it
-/// needs nothing from between them.
+/// needs nothing from between them. A frozen constant marks the next meeting.
 static void hoistArithmetic(BasicBlock *rest, BasicBlock *before,
                             const DominatorTree &dominators) {
   for (Instruction &it : make_early_inc_range(*rest))
     if (isSafeToSpeculativelyExecute(&it) && !it.mayReadFromMemory() &&
+        !(isa<FreezeInst>(it) && isa<Constant>(it.getOperand(0))) &&
         all_of(it.operands(), [&](Value *operand) {
           return dominators.dominates(operand, before->getTerminator());
         }))
