@@ -82,7 +82,8 @@ def write_passes() -> str:
     return join(parts)
 
 
-PRESETS = ["level-zero", "vulkan", "intel-xe-lp", "intel-xe-hpg", "intel-xe-hpc"]
+PRESETS = ["level-zero", "vulkan", "intel-xe-lp", "intel-xe-hpg", "intel-xe-lpg"]
+PRESETS += ["intel-xe-hpc", "intel-xe2", "intel-xe3", "intel-xe3p"]
 PRESETS += ["sm_60", "sm_70", "sm_80", "sm_90"]
 INTEGERS = ["i8", "i16", "i32", "i64", "i128"]
 FLOATS = ["f16", "bf16", "f32", "f64"]
@@ -95,6 +96,7 @@ GLOBAL, WORKGROUP = "!llvm.ptr<1>", "!llvm.ptr<3>"
 # The words of a remark, with the table's name for them. The first that matches counts.
 STRATEGIES = [
     ("a loop in the driver", "driver", "one instruction, which the driver makes a loop of"),
+    ("a lock in the driver", "lock", "the driver takes one lock for the whole workgroup"),
     ("native", "native", "one instruction"),
     ("masked word loop", "word loop", "a compare-exchange loop on the 32-bit word around the cell"),
     ("masked word", "word", "one instruction on that word"),

@@ -24,6 +24,25 @@ typedef struct GPUAtomicDevice GPUAtomicDevice;
 /// Opens `level-zero`, `vulkan` or `cuda`, each with an optional `:N`. The
 /// empty id opens the first GPU, or else the CPU device.
 GPUAtomicError *gpuatomicDeviceOpen(const char *id, GPUAtomicDevice **device);
+
+/// A caller's Level Zero objects, which must outlive all that is made from
+/// them.
+typedef struct GPUAtomicLevelZeroHandles {
+  void *context;
+  void *device;
+  /// A command queue that runs kernels, and the ordinal of its group, or NULL.
+  void *queue;
+  uint32_t queueGroup;
+  /// An immediate command list in the place of a queue, or NULL.
+  void *immediateList;
+} GPUAtomicLevelZeroHandles;
+
+/// Works in a caller's context, whose memory can then be an argument. With a
+/// queue or a list, each launch and copy follows the work that is there.
+GPUAtomicError *
+gpuatomicDeviceAdoptLevelZero(const GPUAtomicLevelZeroHandles *handles,
+                              GPUAtomicDevice **device);
+
 const GPUAtomicDeviceInfo *
 gpuatomicDeviceGetInfo(const GPUAtomicDevice *device);
 /// The device's target as JSON, to compile for.
@@ -51,7 +70,7 @@ GPUAtomicError *gpuatomicBufferRead(GPUAtomicBuffer *buffer, uint64_t offset,
                                     void *data, uint64_t size);
 void gpuatomicBufferDestroy(GPUAtomicBuffer *buffer);
 
-/// A scalar, or a view of a buffer or of another library's CUDA memory.
+/// A scalar, or a view of a buffer or of other memory in the device's context.
 typedef struct GPUAtomicArgument {
   bool isView;
   GPUAtomicType type;

@@ -142,7 +142,8 @@ UpdateTraits gpuatomic::getUpdateTraits(ModifyOp op, const Target &target) {
   Strategy gathered = chooseStrategy(request, target);
   traits.isIntegerSum = request.kind == Kind::AddI;
   traits.partialBytes = getStorageBits(request.type) / 8;
-  if (gathered.isSupported())
+  // A table under one lock would be slower than none.
+  if (gathered.isSupported() && gathered.method != Method::DriverLock)
     traits.inWorkgroup =
         gathered.retries() ? Support::DriverLoop : Support::Native;
   return traits;

@@ -115,6 +115,8 @@ private:
   /// Tells whether the target has an add that keeps what the op promises.
   bool canAddWith(const Instruction &add) const;
   Strategy use(const Instruction &instruction) const;
+  /// Grades a strategy that is made of integer atomics of the cell's width.
+  Strategy onIntegers(Strategy strategy) const;
 
   unsigned getBits() const {
     return getStorageBits(request.type, request.indexBits);
@@ -252,8 +254,19 @@ Strategy Chooser::use(const Instruction &instruction) const {
             target.name + " has " + instruction.getName(), ""};
   bool isLock = target.getSupport(instruction) == Support::DriverLock;
   return {isLock ? Method::DriverLock : Method::DriverLoop, Expansion::None,
-          "the driver of " + target.name + " expands " + instruction.getName(),
+          "the driver of " + target.name +
+              (isLock ? " takes one lock for the whole workgroup for "
+                      : " expands ") +
+              instruction.getName(),
           ""};
+}
+
+Strategy Chooser::onIntegers(Strategy strategy) const {
+  if (getBits() == 64 && target.getSupport(getInt64()) == Support::DriverLock) {
+    strategy.method = Method::DriverLock;
+    strategy.reason += ", and " + use(getInt64()).reason;
+  }
+  return strategy;
 }
 
 Strategy Chooser::chooseForVector(VectorType vector) const {
@@ -295,7 +308,7 @@ Strategy Chooser::chooseForFloat() const {
   // The instruction ignores NaN and takes the two zeros as equal.
   bool ignoresNaN = is(Kind::MinNumF) || is(Kind::MaxNumF);
   Instruction minMax = getInstruction(InstructionKind::MinMax, type);
-  if (ignoresNaN && target.has(minMax) && target.keepsSubnormals.count(type))
+  if (ignoresNaN && target.has(minMax) && keepsSubnormals(request.type, target))
     return use(minMax);
 
   std::string why = "no instruction passes a NaN on";
@@ -305,7 +318,8 @@ Strategy Chooser::chooseForFloat() const {
   bool hasInteger =
       getBits() == 32 || (getBits() == 64 && target.has(getInt64()));
   if (hasInteger && (ignoresNaN || request.noNaNs))
-    return {Method::IntegerMinMax, Expansion::IntegerMinMax, why, ""};
+    return onIntegers(
+        {Method::IntegerMinMax, Expansion::IntegerMinMax, why, ""});
   return chooseLoop(why);
 }
 
@@ -339,7 +353,9 @@ Strategy Chooser::chooseForInteger() const {
     return native();
 
   Strategy strategy = use(getInt64());
-  if (onlyMoves())
+  bool needsNoLoop = request.access == Access::CompareExchange ||
+                     (onlyMoves() && !getMemoryModel(target).loopsOnMoves);
+  if (strategy.method == Method::DriverLoop && needsNoLoop)
     strategy.method = Method::Native;
   return strategy;
 }
@@ -351,8 +367,10 @@ Strategy Chooser::chooseForSubword() const {
     return native();
   Instruction exchange =
       getInstruction(InstructionKind::CompareExchange, Scalar::I16);
-  if (request.access == Access::CompareExchange && getBits() == 16 &&
-      target.has(exchange))
+  bool isExchange = getMemoryModel(target).hasMovesWithSubwordExchange
+                        ? onlyMoves()
+                        : request.access == Access::CompareExchange;
+  if (isExchange && getBits() == 16 && target.has(exchange))
     return use(exchange);
 
   std::string why =
@@ -376,7 +394,7 @@ Strategy Chooser::chooseLoop(const Twine &why) const {
       (getBits() == 16 && target.has(getInstruction(
                               InstructionKind::CompareExchange, Scalar::I16)));
   if (hasExchange)
-    return {Method::Loop, Expansion::Loop, why.str(), ""};
+    return onIntegers({Method::Loop, Expansion::Loop, why.str(), ""});
   return {Method::MaskedLoop, Expansion::MaskedLoop, why.str(), ""};
 }
 
@@ -421,7 +439,7 @@ std::string gpuatomic::getMethodName(const Request &request, Method method) {
   case Method::MaskedLoop:
     return "masked word loop";
   case Method::DriverLock:
-    return ("native " + verb + ", a lock in the driver").str();
+    return (verb + " under a lock in the driver").str();
   case Method::Unsupported:
     return "unsupported";
   }

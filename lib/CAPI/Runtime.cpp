@@ -39,6 +39,15 @@ GPUAtomicError *gpuatomicDeviceOpen(const char *id, GPUAtomicDevice **device) {
   return giveHandle(Device::open(id), device);
 }
 
+GPUAtomicError *
+gpuatomicDeviceAdoptLevelZero(const GPUAtomicLevelZeroHandles *handles,
+                              GPUAtomicDevice **device) {
+  return giveHandle(
+      Device::adopt({handles->context, handles->device, handles->queue,
+                     handles->queueGroup, handles->immediateList}),
+      device);
+}
+
 const GPUAtomicDeviceInfo *
 gpuatomicDeviceGetInfo(const GPUAtomicDevice *device) {
   return &device->info;

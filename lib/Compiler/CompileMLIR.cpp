@@ -113,6 +113,7 @@ FailureOr<std::string> gpuatomic::compileMLIR(Session &session) {
       failed(verify(*module)))
     return failure();
 
+  session.notePreservedTypes(*module);
   Bundle bundle;
   auto kernels = *module->getOps<gpu::GPUModuleOp>().begin();
   Fences fences(kernels);

@@ -77,9 +77,11 @@ static void demoteKernels(gpu::GPUModuleOp kernels) {
     auto to = func::FuncOp::create(rewriter, from.getLoc(), from.getName(),
                                    from.getFunctionType());
     to.getBody().takeBody(from.getBody());
-    // The conversion hands this attribute on to the llvm.func.
+    // The conversion hands these attributes on to the llvm.func.
     if (Attribute lanes = from->getAttr(subgroupSizeAttrName))
       to->setAttr("intel_reqd_sub_group_size", lanes);
+    if (Attribute block = from.getKnownBlockSizeAttr())
+      to->setAttr("reqd_work_group_size", block);
     from.erase();
   }
 }

@@ -45,6 +45,11 @@ FailureOr<std::string> gpuatomic::finishSPIRV(Session &session, Bundle bundle,
   unsigned lanes = bundle.target.subgroup.minSize;
   bundle.target = getRequiredTarget(*final, session.target);
   bundle.target.subgroup.minSize = lanes;
+  // An add may flush on the device unless an op asked that it should not.
+  for (const auto &[instruction, support] : bundle.target.atomics)
+    if (instruction.operation == Instruction::Operation::Add &&
+        !session.preservedTypes.count(instruction.type))
+      bundle.target.flushingAtomics.insert(instruction);
   bundle.code.assign(reinterpret_cast<const char *>(final->data()),
                      4 * final->size());
   return finish(session, bundle);

@@ -4,6 +4,8 @@
 
 #include "Support/Text.h"
 #include "gpuatomic/Compiler/Registration.h"
+#include "gpuatomic/IR/Ops.h"
+#include "mlir/IR/TypeUtilities.h"
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/Pass/PassManager.h"
@@ -85,4 +87,15 @@ LogicalResult Session::run(ModuleOp module,
     pm.enableIRPrinting([](Pass *, Operation *) { return false; });
   build(pm);
   return pm.run(module);
+}
+
+void Session::notePreservedTypes(ModuleOp module) {
+  module.walk([&](ModifyOp op) {
+    if (op.getSubnormals() != Subnormals::Preserve)
+      return;
+    Type type = getElementTypeOrSelf(op.getType());
+    if (auto complex = dyn_cast<ComplexType>(type))
+      type = complex.getElementType();
+    preservedTypes.insert(*getScalar(type));
+  });
 }

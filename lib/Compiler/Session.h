@@ -30,6 +30,9 @@ public:
   run(mlir::ModuleOp module,
       llvm::function_ref<void(mlir::OpPassManager &)> build);
 
+  /// Notes the types on which an op of `module` asks to keep subnormals.
+  void notePreservedTypes(mlir::ModuleOp module);
+
   /// What has been reported, as a compiler prints it.
   const std::string &getLog() const { return log; }
 
@@ -38,6 +41,7 @@ public:
   const CompileOptions &options;
   mlir::MLIRContext context;
   llvm::SourceMgr sources;
+  std::set<Scalar> preservedTypes;
 
 private:
   void print(const mlir::Diagnostic &diagnostic);

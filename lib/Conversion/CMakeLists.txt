@@ -19,5 +19,6 @@ gpuatomic_add_mlir_library(GPUAtomicConversion
   MemRefToPointers/MemRefToPointers.cpp
   MemRefToPointers/Patterns.cpp
   MemRefToPointers/Storage.cpp
+  KernelBarriers.cpp
   Views.cpp
   LINK GPUAtomicTransforms)

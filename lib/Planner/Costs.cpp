@@ -99,11 +99,14 @@ StringRef gpuatomic::addToTable(const KernelSummary &summary, unsigned position,
            "static size would lift that";
   if (site.update.inWorkgroup == Support::Absent &&
       !canAddInHalves(site.update))
-    return "the target lacks this atomic on workgroup memory";
+    return "the target lacks this atomic on workgroup memory, or takes a lock "
+           "for it";
+  Support wideKeys = target.getSupport(
+      {Instruction::Operation::Int64, Scalar::I64, Memory::Workgroup});
   if (!summary.buffers[*site.buffer].hasBase &&
-      !target.has(
-          {Instruction::Operation::Int64, Scalar::I64, Memory::Workgroup}))
-    return "a loaded pointer needs 64-bit atomics on workgroup memory";
+      is_contained({Support::Absent, Support::DriverLock}, wideKeys))
+    return "a loaded pointer needs 64-bit atomics on workgroup memory, with no "
+           "lock";
 
   auto *found = find_if(plan.tables, [&](const TablePlan &it) {
     return it.buffer == site.buffer &&
@@ -119,6 +122,15 @@ StringRef gpuatomic::addToTable(const KernelSummary &summary, unsigned position,
   return "";
 }
 
+static int64_t getDriverBytes(const KernelSummary &summary,
+                              const Target &target) {
+  const Backend &backend = getBackend(target);
+  int64_t threads = summary.hasIndependentThreads ? 0 : target.maxWorkgroupSize;
+  return target.isCPU ? 0
+                      : backend.driverWorkgroupBytes +
+                            threads * backend.driverBytesPerThread;
+}
+
 int64_t gpuatomic::getFreeBytes(const KernelSummary &summary,
                                 const Target &target, const KernelPlan &plan) {
   if (summary.hasDynamicWorkgroupMemory)
@@ -128,7 +140,8 @@ int64_t gpuatomic::getFreeBytes(const KernelSummary &summary,
   });
   // Each array is aligned to 16 bytes.
   return int64_t(target.workgroupMemoryBytes) -
-         int64_t(summary.workgroupBytes) - 16 * slots;
+         getDriverBytes(summary, target) - int64_t(summary.workgroupBytes) -
+         16 * slots;
 }
 
 bool gpuatomic::layOutUnsized(const KernelSummary &summary,

@@ -38,7 +38,8 @@ bool addToRegister(const KernelSummary &summary, unsigned site,
 llvm::StringRef addToTable(const KernelSummary &summary, unsigned site,
                            const Target &target, KernelPlan &plan);
 
-/// The workgroup memory that the kernel and the plan's registers leave free.
+/// The workgroup memory that the kernel, the driver and the plan's registers
+/// leave free.
 int64_t getFreeBytes(const KernelSummary &summary, const Target &target,
                      const KernelPlan &plan);
 

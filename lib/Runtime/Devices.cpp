@@ -108,3 +108,13 @@ Expected<std::shared_ptr<Device>> Device::open(StringRef id) {
     ids.push_back(info.id);
   return makeError("there is no device " + quote(id) + listChoices(ids));
 }
+
+Expected<std::shared_ptr<Device>>
+Device::adopt(const LevelZeroHandles &handles) {
+  unsigned index = 0;
+  Expected<std::shared_ptr<Driver>> driver =
+      adoptLevelZeroDevice(handles, index);
+  if (!driver)
+    return addContext("cannot adopt the Level Zero device", driver.takeError());
+  return makeDevice(std::move(*driver), cantFail(backends[0].list())[index]);
+}

@@ -62,6 +62,10 @@ public:
   allocate(uint64_t bytes, Placement placement) = 0;
   virtual llvm::Expected<std::unique_ptr<Module>>
   build(const Bundle &bundle) = 0;
+  /// Builds what a dispatch needs, if that was put off, and runs nothing.
+  virtual llvm::Error prepare(const Dispatch &dispatch) {
+    return llvm::Error::success();
+  }
   /// Refuses a launch that its stream cannot take, before anything is done.
   virtual llvm::Error checkStream(const LaunchOptions &options,
                                   bool usesScratch) const {
@@ -85,6 +89,9 @@ public:
 /// `open` takes a position in that list.
 llvm::Expected<std::vector<DeviceInfo>> listLevelZeroDevices();
 llvm::Expected<std::shared_ptr<Driver>> openLevelZeroDevice(unsigned index);
+/// Sets `index` to the position of the caller's device in the list.
+llvm::Expected<std::shared_ptr<Driver>>
+adoptLevelZeroDevice(const LevelZeroHandles &handles, unsigned &index);
 llvm::Expected<std::vector<DeviceInfo>> listVulkanDevices();
 llvm::Expected<std::shared_ptr<Driver>> openVulkanDevice(unsigned index);
 llvm::Expected<std::vector<DeviceInfo>> listCUDADevices();

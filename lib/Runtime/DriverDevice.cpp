@@ -46,6 +46,24 @@ private:
   std::unique_ptr<Buffer> memory;
 };
 
+/// A built bundle, and its variants that the driver has refused.
+class Code {
+public:
+  Error build(Driver &driver, const Bundle &bundle) {
+    return driver.build(bundle).moveInto(module);
+  }
+  /// Makes a launch's commands from variants that the driver builds, or else
+  /// from the kernel's own entry point. Gives the first variant.
+  Expected<StringRef> emit(Driver &driver, const Kernel &kernel,
+                           Planner &planner, Buffer *scratch,
+                           SmallVectorImpl<Command> &commands);
+
+private:
+  std::unique_ptr<Module> module;
+  std::mutex mutex;
+  SmallVector<const Step *> broken;
+};
+
 class DriverDevice final : public Device,
                            public std::enable_shared_from_this<DriverDevice> {
 public:
@@ -60,7 +78,7 @@ public:
                                              Placement placement) override;
   Expected<std::unique_ptr<Program>> load(Bundle bundle) override;
 
-  Expected<LaunchResult> launch(Module &module, const Kernel &kernel,
+  Expected<LaunchResult> launch(Code &code, const Kernel &kernel,
                                 ArrayRef<Argument> arguments,
                                 const LaunchOptions &options);
 
@@ -84,7 +102,7 @@ public:
   LoadedProgram(std::shared_ptr<DriverDevice> device, Bundle bundle)
       : device(std::move(device)), bundle(std::move(bundle)) {}
 
-  Error build(Driver &driver) { return driver.build(bundle).moveInto(module); }
+  Error build(Driver &driver) { return code.build(driver, bundle); }
   const Bundle &getBundle() const override { return bundle; }
   Expected<LaunchResult> launch(StringRef name, ArrayRef<Argument> arguments,
                                 const LaunchOptions &options) override;
@@ -92,9 +110,39 @@ public:
 private:
   std::shared_ptr<DriverDevice> device;
   Bundle bundle;
-  std::unique_ptr<Module> module;
+  Code code;
 };
 } // namespace
+
+/// Gives the step of the first tuned variant that the driver cannot build.
+static const Step *findBroken(Driver &driver, const Kernel &kernel,
+                              ArrayRef<Command> commands) {
+  for (const Command &command : commands)
+    if (const auto *dispatch = std::get_if<Dispatch>(&command))
+      for (const Variant &variant : ArrayRef(kernel.variants).drop_back())
+        if (dispatch->step == &variant.step &&
+            errorToBool(driver.prepare(*dispatch)))
+          return dispatch->step;
+  return nullptr;
+}
+
+Expected<StringRef> Code::emit(Driver &driver, const Kernel &kernel,
+                               Planner &planner, Buffer *scratch,
+                               SmallVectorImpl<Command> &commands) {
+  while (true) {
+    std::unique_lock lock(mutex);
+    SmallVector<const Step *> skipped = broken;
+    lock.unlock();
+    commands.clear();
+    Expected<StringRef> variant =
+        planner.emit(*module, scratch, skipped, commands);
+    const Step *step = variant ? findBroken(driver, kernel, commands) : nullptr;
+    if (!step)
+      return variant;
+    lock.lock();
+    broken.push_back(step);
+  }
+}
 
 Expected<std::unique_ptr<Buffer>>
 DriverDevice::allocatePadded(uint64_t bytes, Placement placement) {
@@ -149,8 +197,7 @@ Error DriverDevice::checkAssertions(const Kernel &kernel) {
           .assertions[std::min<size_t>(failed, kernel.assertions.size()) - 1]);
 }
 
-Expected<LaunchResult> DriverDevice::launch(Module &module,
-                                            const Kernel &kernel,
+Expected<LaunchResult> DriverDevice::launch(Code &code, const Kernel &kernel,
                                             ArrayRef<Argument> arguments,
                                             const LaunchOptions &options) {
   Planner planner(*driver, kernel, arguments, options, scratchLimit);
@@ -170,9 +217,9 @@ Expected<LaunchResult> DriverDevice::launch(Module &module,
       return error;
   }
   SmallVector<Command, 4> commands;
-  if (Error error =
-          planner.emit(module, usesScratch ? scratch.get() : nullptr, commands)
-              .moveInto(result.variant))
+  if (Error error = code.emit(*driver, kernel, planner,
+                              usesScratch ? scratch.get() : nullptr, commands)
+                        .moveInto(result.variant))
     return error;
   if (commands.empty())
     return result;
@@ -193,7 +240,7 @@ Expected<LaunchResult> LoadedProgram::launch(StringRef name,
   if (!kernel)
     return kernel.takeError();
   Expected<LaunchResult> result =
-      device->launch(*module, **kernel, arguments, options);
+      device->launch(code, **kernel, arguments, options);
   if (!result)
     return addContext("kernel " + quote((*kernel)->name), result.takeError());
   return result;

@@ -210,13 +210,15 @@ Error Planner::emitStep(Module &module, const Step &step,
 }
 
 Expected<StringRef> Planner::emit(Module &module, Buffer *scratch,
+                                  ArrayRef<const Step *> broken,
                                   SmallVectorImpl<Command> &commands) {
   scratchAddress = scratch ? scratch->getAddress() : 0;
   // A bundle may run on a newer device that has less workgroup memory.
   auto fits = [&](const Variant &variant) {
     return &variant == &kernel.variants.back() ||
-           evaluate(variant.step.sharedBytes) <=
-               getWorkgroupMemory(driver.getTarget());
+           (!is_contained(broken, &variant.step) &&
+            evaluate(variant.step.sharedBytes) <=
+                getWorkgroupMemory(driver.getTarget()));
   };
   auto isOpen = [&](const Variant &variant) {
     return fits(variant) &&

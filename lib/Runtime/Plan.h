@@ -25,9 +25,10 @@ public:
   uint64_t getScratchBytes() const { return scratchBytes; }
 
   /// Appends the commands of every pass, and returns the first pass's variant.
-  /// `scratch` has `getScratchBytes` bytes at least, or is null for none.
+  /// `scratch` has `getScratchBytes` bytes at least, or is null for none. Any
+  /// variant but the last is passed over if its step is among the `broken`.
   llvm::Expected<llvm::StringRef>
-  emit(Module &module, Buffer *scratch,
+  emit(Module &module, Buffer *scratch, llvm::ArrayRef<const Step *> broken,
        llvm::SmallVectorImpl<Command> &commands);
 
 private:

@@ -223,7 +223,7 @@ void Checker::checkFloatTypes() {
     for (const Inst &inst : module.globals) {
       if (inst.opcode != Op::OpTypeFloat)
         continue;
-      Scalar type = getFloatType(inst.get(0));
+      Scalar type = getFloatType(inst);
       if (target.keepsSubnormals.count(type))
         required.keepsSubnormals.insert(type);
       if (target.keepsSpecialValues.count(type))
@@ -389,8 +389,12 @@ void Checker::checkAtomicType(const Inst &inst, const Inst &type,
   using Operation = Instruction::Operation;
   unsigned width = type.get(0);
   if (type.opcode == Op::OpTypeInt) {
+    Instruction narrow{Operation::CompareExchange, Scalar::I16, memory};
     if (width == 64)
       rely({Operation::Int64, Scalar::I64, memory});
+    else if (width == 16 && target.has(narrow) &&
+             inst.isBetween(Op::OpAtomicLoad, Op::OpAtomicCompareExchangeWeak))
+      rely(narrow);
     else if (width != 32)
       fail("is on i" + Twine(width) + ", and integer atomics have 32 or 64 " +
            "bits");
@@ -402,7 +406,7 @@ void Checker::checkAtomicType(const Inst &inst, const Inst &type,
   if (type.opcode != Op::OpTypeFloat)
     return fail("is on a type that is not a scalar number");
 
-  Instruction add{Operation::Add, getFloatType(width), memory};
+  Instruction add{Operation::Add, getFloatType(type), memory};
   Instruction minMax{Operation::MinMax, add.type, memory};
   if (inst.opcode == Op::OpAtomicFAddEXT)
     return rely(add);

@@ -189,6 +189,11 @@ Scalar binary::getFloatType(unsigned width) {
   return width == 16 ? Scalar::F16 : width == 32 ? Scalar::F32 : Scalar::F64;
 }
 
+Scalar binary::getFloatType(const Inst &type) {
+  bool hasEncoding = type.operands.size() > 1;
+  return hasEncoding ? Scalar::BF16 : getFloatType(type.get(0));
+}
+
 std::string binary::describeVersion(unsigned version) {
   return formatv("SPIR-V {0}.{1}", version / 10, version % 10);
 }

@@ -16,8 +16,15 @@
 
 namespace gpuatomic::binary {
 
-/// `AtomicFloat16VectorNV`, which Debian's headers are too old for.
+/// The capabilities that Debian's headers are too old for:
+/// `AtomicFloat16VectorNV`, `BFloat16TypeKHR`, and those of
+/// SPV_INTEL_16bit_atomics.
 inline constexpr auto halfVectorAtomics = spv::Capability(5404);
+inline constexpr auto bfloat16Type = spv::Capability(5116);
+inline constexpr auto bfloat16Add = spv::Capability(6255);
+inline constexpr auto bfloat16MinMax = spv::Capability(6256);
+inline constexpr auto int16Exchange = spv::Capability(6260);
+inline constexpr auto int16Atomics = spv::Capability(6261);
 
 /// Names a result. No result has the id 0.
 using Id = uint32_t;
@@ -136,6 +143,8 @@ inline constexpr auto maximallyReconverges = spv::ExecutionMode(6023);
 
 /// The IEEE type of a width: 16, 32 or 64.
 Scalar getFloatType(unsigned width);
+/// The type that an OpTypeFloat declares.
+Scalar getFloatType(const Inst &type);
 
 /// Spells 14 as `SPIR-V 1.4`.
 std::string describeVersion(unsigned version);

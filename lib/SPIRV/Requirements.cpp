@@ -69,6 +69,7 @@ private:
 static constexpr StringLiteral floatAdd = "SPV_EXT_shader_atomic_float_add";
 static constexpr StringLiteral floatMinMax =
     "SPV_EXT_shader_atomic_float_min_max";
+static constexpr StringLiteral narrowAtomics = "SPV_INTEL_16bit_atomics";
 
 static constexpr DerivedCapability derivedCapabilities[] = {
     {Capability::Shader},
@@ -116,6 +117,13 @@ static constexpr DerivedCapability derivedCapabilities[] = {
     {Capability::AtomicFloat16MinMaxEXT, 10, floatMinMax},
     {Capability::AtomicFloat32MinMaxEXT, 10, floatMinMax},
     {Capability::AtomicFloat64MinMaxEXT, 10, floatMinMax},
+    {bfloat16Type, 10, "SPV_KHR_bfloat16"},
+    {bfloat16Add, 10, narrowAtomics},
+    {bfloat16Add, 10, floatAdd},
+    {bfloat16MinMax, 10, narrowAtomics},
+    {bfloat16MinMax, 10, floatMinMax},
+    {int16Exchange, 10, narrowAtomics},
+    {int16Atomics, 10, narrowAtomics},
 };
 
 /// The extensions that the version stands in for.
@@ -290,6 +298,9 @@ void Requirements::visitType(const Inst &inst) {
     need(Capability::Int16);
   } else if (declares(Op::OpTypeInt, 64)) {
     need(Capability::Int64);
+  } else if (declares(Op::OpTypeFloat, 16) &&
+             getFloatType(inst) == Scalar::BF16) {
+    need(bfloat16Type);
   } else if (declares(Op::OpTypeFloat, 16)) {
     // A kernel that only points at halves needs no arithmetic on them.
     narrow = HasF16;
@@ -333,10 +344,15 @@ void Requirements::visitAtomic(const Inst &inst) {
   unsigned width = type.get(0);
   if (type.opcode == Op::OpTypeInt && width == 64)
     need(Capability::Int64Atomics);
+  if (type.opcode == Op::OpTypeInt && width == 16 && module.isKernel())
+    need(int16Exchange);
   if (type.opcode == Op::OpTypeVector)
     need(halfVectorAtomics);
   if (type.opcode != Op::OpTypeFloat)
     return;
+  if (getFloatType(type) == Scalar::BF16)
+    return need(inst.opcode == Op::OpAtomicFAddEXT ? bfloat16Add
+                                                   : bfloat16MinMax);
   auto needByWidth = [&](Capability f16, Capability f32, Capability f64) {
     need(width == 16 ? f16 : width == 32 ? f32 : f64);
   };
@@ -408,7 +424,7 @@ static void declare(Module &module, std::set<Capability> capabilities) {
 }
 
 void binary::shuffleInPlaceOfBroadcasts(Module &module, const Target &target) {
-  if (target.version >= 15 || !target.subgroup.shuffle)
+  if (!target.subgroup.shuffle)
     return;
   Definitions definitions(module);
   module.forEach([&](Inst &inst) {

@@ -30,7 +30,8 @@ void requestStrictFloats(Module &module, const Target &target);
 /// the target can promise it.
 void requestReconvergence(Module &module, const Target &target);
 
-/// Before SPIR-V 1.5 only a shuffle can name a lane that is not a constant.
+/// Before SPIR-V 1.5 only a shuffle can name a lane that is not a constant, and
+/// a module should need no newer version than it must.
 void shuffleInPlaceOfBroadcasts(Module &module, const Target &target);
 
 /// Sets the version, capabilities and extensions to those that are used.

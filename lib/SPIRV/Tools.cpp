@@ -1,6 +1,8 @@
 //===- Tools.cpp - The calls into SPIRV-Tools -----------------------------===//
 
 #include "SPIRV/Tools.h"
+
+#include "SPIRV/Rewrites.h"
 #include "Support/Error.h"
 #include "llvm/Demangle/Demangle.h"
 
@@ -53,16 +55,47 @@ static Inst convert(const spv_parsed_instruction_t &parsed) {
   return inst;
 }
 
+/// SPIRV-Tools does not know SPV_INTEL_16bit_atomics. This gives the capability
+/// that it takes for the same instructions on an f16 or an i16.
+static spv::Capability getStandIn(spv::Capability capability) {
+  if (capability == bfloat16Add)
+    return spv::Capability::AtomicFloat16AddEXT;
+  if (capability == bfloat16MinMax)
+    return spv::Capability::AtomicFloat16MinMaxEXT;
+  return is_contained({int16Exchange, int16Atomics}, capability)
+             ? spv::Capability::Int16
+             : capability;
+}
+
+/// The capabilities come first, after the five words of the header.
+static std::vector<uint32_t> replaceCapabilities(ArrayRef<uint32_t> words) {
+  constexpr uint32_t declaration =
+      2 << spv::WordCountShift | uint32_t(spv::Op::OpCapability);
+  std::vector<uint32_t> copy = words;
+  for (size_t i = 5; i + 1 < copy.size() && copy[i] == declaration; i += 2)
+    copy[i + 1] = uint32_t(getStandIn(spv::Capability(copy[i + 1])));
+  return copy;
+}
+
 Error binary::parseInstructions(ArrayRef<uint32_t> words,
                                 function_ref<void(Inst)> consume) {
   // SPIRV-Tools also takes the other byte order, which no driver does.
   if (words.empty() || words.front() != spv::MagicNumber)
     return makeError("invalid SPIR-V: the magic number is missing");
   spv_diagnostic diagnostic = nullptr;
+  std::vector<uint32_t> known = replaceCapabilities(words);
+  size_t position = 5;
+  auto restore = [&](const spv_parsed_instruction_t &parsed) {
+    Inst inst = convert(parsed);
+    if (inst.opcode == spv::Op::OpCapability)
+      inst.operands[0].word = words[position + 1];
+    position += parsed.num_words;
+    consume(std::move(inst));
+  };
   spv_result_t result = spvBinaryParse(
-      createContext().get(), &consume, words.data(), words.size(), nullptr,
+      createContext().get(), &restore, known.data(), known.size(), nullptr,
       [](void *context, const spv_parsed_instruction_t *parsed) {
-        (*static_cast<decltype(consume) *>(context))(convert(*parsed));
+        (*static_cast<decltype(restore) *>(context))(*parsed);
         return SPV_SUCCESS;
       },
       &diagnostic);
@@ -93,7 +126,31 @@ static std::string findFunction(ArrayRef<uint32_t> words, size_t position) {
   return demangle(names.lookup(function));
 }
 
-Error binary::runValidator(ArrayRef<uint32_t> words, const Target &target) {
+/// The same module with an f16 for each bf16 that an atomic is on, which the
+/// validator would refuse.
+static std::vector<uint32_t> withStandIns(ArrayRef<uint32_t> words) {
+  std::vector<uint32_t> known = replaceCapabilities(words);
+  if (words == ArrayRef(known))
+    return known;
+  std::optional<Module> module = expectedToOptional(Module::parse(known));
+  if (!module)
+    return known;
+  for (Inst &inst : module->globals)
+    if (inst.opcode == spv::Op::OpTypeFloat)
+      inst.operands.truncate(1);
+  mergeDuplicateTypes(*module);
+  module->capabilities.push_back(
+      {spv::Op::OpCapability,
+       0,
+       0,
+       {Operand::literal(spv::Capability::Float16)}});
+  module->extensions.push_back({spv::Op::OpExtension, 0, 0, {}});
+  module->extensions.back().appendString("SPV_EXT_shader_atomic_float16_add");
+  return module->serialize();
+}
+
+Error binary::runValidator(ArrayRef<uint32_t> original, const Target &target) {
+  std::vector<uint32_t> words = withStandIns(original);
   Owner<spv_validator_options_t> options(spvValidatorOptionsCreate(),
                                          spvValidatorOptionsDestroy);
   // Names cost another pass over every module, valid or not.

@@ -18,7 +18,8 @@ llvm::Error parseInstructions(llvm::ArrayRef<uint32_t> words,
                               llvm::function_ref<void(Inst)> consume);
 
 /// Does what `spirv-val` does.
-llvm::Error runValidator(llvm::ArrayRef<uint32_t> words, const Target &target);
+llvm::Error runValidator(llvm::ArrayRef<uint32_t> original,
+                         const Target &target);
 
 /// The specification's names, for messages.
 std::string getName(spv::Op opcode);

@@ -28,6 +28,11 @@ struct MemoryModel {
   bool hasPrivateAtomics = true;
   /// 8- and 16-bit atomic loads and stores are instructions.
   bool hasSubwordMoves = false;
+  /// `cas.i16` brings a 16-bit load, store and exchange with it.
+  bool hasMovesWithSubwordExchange = false;
+  /// Where 64-bit updates are loops in the driver, a load, a store and an
+  /// exchange are too.
+  bool loopsOnMoves = false;
   /// A seq_cst access that is made of fences needs one after it too.
   bool needsTrailingSeqCstFence = true;
   /// The lanes that a branch parts run together again after it, unasked.
@@ -157,6 +162,9 @@ struct Backend {
   /// One instruction computes two 16-bit floats.
   bool hasPairedArithmetic = false;
   DynamicMemory dynamicMemory = DynamicMemory::Array;
+  /// The workgroup memory that a GPU's driver may add to a kernel's own, and
+  /// what it may add for each thread if the threads work together.
+  unsigned driverWorkgroupBytes = 0, driverBytesPerThread = 0;
   Tuning gpu, cpu;
 };
 

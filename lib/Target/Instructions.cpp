@@ -10,17 +10,18 @@ using namespace gpuatomic;
 using Operation = Instruction::Operation;
 
 namespace {
+/// The SPIR-V that has an instruction.
+enum Flavours : uint8_t { None, Kernels, Shaders, Both };
+
 /// An instruction apart from its memory, and the code that can hold it.
 struct Form {
   Operation operation;
   Scalar type;
   unsigned lanes;
-  bool inSPIRV;
+  Flavours flavours;
   /// The first sm version with it, or `never`.
   unsigned firstSM;
   bool globalOnly = false;
-  /// A shader has it on global memory, though `inSPIRV` is false.
-  bool inShaders = false;
 
   Instruction in(Memory memory) const {
     return {operation, type, memory, lanes};
@@ -30,36 +31,37 @@ struct Form {
 
 static constexpr unsigned never = ~0U;
 static constexpr Form forms[] = {
-    {Operation::Int64, Scalar::I64, 1, true, 60},
-    {Operation::Add, Scalar::F16, 1, true, 70},
-    {Operation::Add, Scalar::F16, 2, false, 60, false, true},
-    {Operation::Add, Scalar::F16, 4, false, 90, true, true},
-    {Operation::Add, Scalar::F16, 8, false, 90, true},
-    {Operation::Add, Scalar::BF16, 1, false, 90},
-    {Operation::Add, Scalar::BF16, 2, false, 90},
-    {Operation::Add, Scalar::BF16, 4, false, 90, true},
-    {Operation::Add, Scalar::BF16, 8, false, 90, true},
-    {Operation::Add, Scalar::F32, 1, true, 60},
-    {Operation::Add, Scalar::F32, 2, false, 90, true},
-    {Operation::Add, Scalar::F32, 4, false, 90, true},
-    {Operation::Add, Scalar::F64, 1, true, 60},
-    {Operation::MinMax, Scalar::F16, 1, true, never},
-    {Operation::MinMax, Scalar::F16, 2, false, 90, true},
-    {Operation::MinMax, Scalar::F16, 4, false, 90, true},
-    {Operation::MinMax, Scalar::F16, 8, false, 90, true},
-    {Operation::MinMax, Scalar::BF16, 2, false, 90, true},
-    {Operation::MinMax, Scalar::BF16, 4, false, 90, true},
-    {Operation::MinMax, Scalar::BF16, 8, false, 90, true},
-    {Operation::MinMax, Scalar::F32, 1, true, never},
-    {Operation::MinMax, Scalar::F64, 1, true, never},
-    {Operation::CompareExchange, Scalar::I16, 1, false, 70},
-    {Operation::Wrap, Scalar::I32, 1, false, 60},
-    {Operation::Int128, Scalar::I64, 1, false, 90},
+    {Operation::Int64, Scalar::I64, 1, Both, 60},
+    {Operation::Add, Scalar::F16, 1, Both, 70},
+    {Operation::Add, Scalar::F16, 2, Shaders, 60},
+    {Operation::Add, Scalar::F16, 4, Shaders, 90, true},
+    {Operation::Add, Scalar::F16, 8, None, 90, true},
+    {Operation::Add, Scalar::BF16, 1, Kernels, 90},
+    {Operation::Add, Scalar::BF16, 2, None, 90},
+    {Operation::Add, Scalar::BF16, 4, None, 90, true},
+    {Operation::Add, Scalar::BF16, 8, None, 90, true},
+    {Operation::Add, Scalar::F32, 1, Both, 60},
+    {Operation::Add, Scalar::F32, 2, None, 90, true},
+    {Operation::Add, Scalar::F32, 4, None, 90, true},
+    {Operation::Add, Scalar::F64, 1, Both, 60},
+    {Operation::MinMax, Scalar::F16, 1, Both, never},
+    {Operation::MinMax, Scalar::F16, 2, None, 90, true},
+    {Operation::MinMax, Scalar::F16, 4, None, 90, true},
+    {Operation::MinMax, Scalar::F16, 8, None, 90, true},
+    {Operation::MinMax, Scalar::BF16, 1, Kernels, never},
+    {Operation::MinMax, Scalar::BF16, 2, None, 90, true},
+    {Operation::MinMax, Scalar::BF16, 4, None, 90, true},
+    {Operation::MinMax, Scalar::BF16, 8, None, 90, true},
+    {Operation::MinMax, Scalar::F32, 1, Both, never},
+    {Operation::MinMax, Scalar::F64, 1, Both, never},
+    {Operation::CompareExchange, Scalar::I16, 1, Kernels, 70},
+    {Operation::Wrap, Scalar::I32, 1, None, 60},
+    {Operation::Int128, Scalar::I64, 1, None, 90},
 };
 
 static std::string getFormName(const Instruction &instruction) {
-  static constexpr StringRef prefixes[] = {"int64", "add",    "minmax", "cas",
-                                           "wrap",  "int128", "int16"};
+  static constexpr StringRef prefixes[] = {"int64", "add",  "minmax",
+                                           "cas",   "wrap", "int128"};
   std::string name = prefixes[size_t(instruction.operation)].str();
   if (!StringRef(name).starts_with("int"))
     name += "." + getName(instruction.type).str();
@@ -75,11 +77,11 @@ std::string Instruction::getName() const {
 static bool isInCode(const Form &form, Api api, unsigned version) {
   return api == Api::CUDA
              ? version >= form.firstSM
-             : form.inSPIRV || (form.inShaders && api == Api::Vulkan);
+             : form.flavours & (api == Api::Vulkan ? Shaders : Kernels);
 }
 
 static bool isGlobalOnly(const Form &form, Api api) {
-  return form.globalOnly || (form.inShaders && api == Api::Vulkan);
+  return form.globalOnly || (form.lanes > 1 && api == Api::Vulkan);
 }
 
 static std::vector<Instruction> inEachMemory(const Form &form, Api api) {
@@ -99,11 +101,12 @@ std::vector<Instruction> gpuatomic::detail::getInstructions(Api api,
 
 static Error explainAbsence(StringRef name, const Form &form,
                             const Target &target) {
+  if (target.api != Api::CUDA && form.flavours == None)
+    return makeError("SPIR-V has no instruction " + quote(name));
   if (target.api != Api::CUDA)
-    return makeError(form.inShaders
-                         ? "only Vulkan's SPIR-V has the instruction " +
-                               quote(name)
-                         : "SPIR-V has no instruction " + quote(name));
+    return makeError(Twine("only ") +
+                     (form.flavours == Shaders ? "Vulkan" : "Level Zero") +
+                     "'s SPIR-V has the instruction " + quote(name));
   if (form.firstSM == never)
     return makeError("PTX has no instruction " + quote(name));
   return makeError(quote(name) + " needs sm_" + Twine(form.firstSM) +

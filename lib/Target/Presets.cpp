@@ -36,16 +36,29 @@ static void provide(Target &target, Operation operation, Scalar type,
 // Intel's driver also reports the f16 minimum and maximum on Xe-LP, the f64
 // ones, and the f64 add in workgroup memory. Its compiler emulates the first
 // two with a comparison that stores a NaN operand, and the last under a lock
-// that other atomics on the cell ignore, so the presets leave them out.
+// that other atomics on the cell ignore, so the presets leave them out. It
+// promises nothing about subnormals in the memory unit's adder.
+
+static void provideFlushingAdd(Target &target, Scalar type, Memory memory) {
+  target.atomics[{Operation::Add, type, memory}] = Support::Native;
+  target.flushingAtomics.insert({Operation::Add, type, memory});
+}
+
+static void provideF64(Target &target) {
+  target.hasF64 = true;
+  target.keepsSubnormals.insert(Scalar::F64);
+  target.keepsSpecialValues.insert(Scalar::F64);
+}
 
 static Target getXeLP() {
   Target target;
-  target.version = 13;
+  target.version = 15;
+  target.fencesOnlyDevice = true;
   target.hasF16 = true;
   target.keepsSubnormals =
       target.keepsSpecialValues = {Scalar::F16, Scalar::F32};
   provide(target, Operation::Int64, Scalar::I64, Support::Native,
-          Support::DriverLoop);
+          Support::DriverLock);
   provide(target, Operation::Add, Scalar::F32, Support::DriverLoop,
           Support::DriverLoop);
   provide(target, Operation::MinMax, Scalar::F32, Support::Native,
@@ -55,33 +68,50 @@ static Target getXeLP() {
       /*shuffle=*/true, /*arithmetic=*/true, /*match=*/false};
   target.subgroup.minSize = 8;
   target.workgroupMemoryBytes = 64 * 1024;
-  target.maxWorkgroupSize = 256;
+  target.maxWorkgroupSize = 512;
   target.argumentBytes = 2048;
   return target;
 }
 
 static Target getXeHPG() {
   Target target = getXeLP();
-  provide(target, Operation::Add, Scalar::F32, Support::Native,
-          Support::DriverLoop);
+  provideFlushingAdd(target, Scalar::F32, Memory::Global);
   provide(target, Operation::MinMax, Scalar::F16, Support::Native,
           Support::Native);
-  // The driver promises nothing about subnormals in the memory unit's adder.
-  target.flushingAtomics.insert({Operation::Add, Scalar::F32, Memory::Global});
   target.maxWorkgroupSize = 1024;
   return target;
 }
 
+static Target getXeLPG() {
+  Target target = getXeHPG();
+  provideF64(target);
+  target.atomics[{Operation::Add, Scalar::F64, Memory::Global}] =
+      Support::DriverLoop;
+  return target;
+}
+
+/// Xe2 and Xe3 have the same atomics and limits.
 static Target getXeHPC() {
   Target target = getXeHPG();
-  target.hasF64 = true;
-  target.keepsSubnormals.insert(Scalar::F64);
-  target.keepsSpecialValues.insert(Scalar::F64);
-  target.atomics[{Operation::Add, Scalar::F64, Memory::Global}] =
-      Support::Native;
-  target.flushingAtomics.insert({Operation::Add, Scalar::F64, Memory::Global});
+  provideF64(target);
+  provide(target, Operation::Int64, Scalar::I64, Support::Native,
+          Support::DriverLoop);
+  provideFlushingAdd(target, Scalar::F64, Memory::Global);
   target.subgroup.minSize = 16;
   target.workgroupMemoryBytes = 128 * 1024;
+  return target;
+}
+
+static Target getXe3P() {
+  Target target = getXeHPC();
+  for (Scalar type : {Scalar::F16, Scalar::BF16, Scalar::F32})
+    for (Memory memory : {Memory::Global, Memory::Workgroup})
+      provideFlushingAdd(target, type, memory);
+  provide(target, Operation::MinMax, Scalar::BF16, Support::Native,
+          Support::Native);
+  provide(target, Operation::CompareExchange, Scalar::I16, Support::Native,
+          Support::Native);
+  target.workgroupMemoryBytes = 192 * 1024;
   return target;
 }
 
@@ -140,10 +170,12 @@ Target gpuatomic::getCUDATarget(unsigned sm) {
 
 ArrayRef<StringRef> gpuatomic::getPresetNames() {
   static constexpr StringRef names[] = {
-      "level-zero", "vulkan", "intel-xe-lp", "intel-xe-hpg", "intel-xe-hpc",
-      "sm_60",      "sm_61",  "sm_62",       "sm_70",        "sm_72",
-      "sm_75",      "sm_80",  "sm_86",       "sm_87",        "sm_89",
-      "sm_90",      "sm_90a", "sm_100",      "sm_103",       "sm_120"};
+      "level-zero",   "vulkan",       "intel-xe-lp", "intel-xe-hpg",
+      "intel-xe-lpg", "intel-xe-hpc", "intel-xe2",   "intel-xe3",
+      "intel-xe3p",   "sm_60",        "sm_61",       "sm_62",
+      "sm_70",        "sm_72",        "sm_75",       "sm_80",
+      "sm_86",        "sm_87",        "sm_89",       "sm_90",
+      "sm_90a",       "sm_100",       "sm_103",      "sm_120"};
   return names;
 }
 
@@ -168,12 +200,15 @@ Expected<Target> gpuatomic::getPreset(StringRef name) {
     target.isChipSpecific = preset->ends_with("a");
     return target;
   }
-  Target target = StringSwitch<Target (*)()>(*preset)
-                      .Case("vulkan", getVulkan)
-                      .Case("intel-xe-lp", getXeLP)
-                      .Case("intel-xe-hpg", getXeHPG)
-                      .Case("intel-xe-hpc", getXeHPC)
-                      .Default(getLevelZero)();
+  Target target =
+      StringSwitch<Target (*)()>(*preset)
+          .Case("vulkan", getVulkan)
+          .Case("intel-xe-lp", getXeLP)
+          .Case("intel-xe-hpg", getXeHPG)
+          .Case("intel-xe-lpg", getXeLPG)
+          .Cases({"intel-xe-hpc", "intel-xe2", "intel-xe3"}, getXeHPC)
+          .Case("intel-xe3p", getXe3P)
+          .Default(getLevelZero)();
   target.name = preset->str();
   return target;
 }

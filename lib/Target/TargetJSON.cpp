@@ -51,6 +51,7 @@ static void visitCapabilities(T &target, Visitor &visit) {
   visit("atomics", target.atomics);
   visit("flushing_atomics", target.flushingAtomics);
   visit("system_scope", target.hasSystemScope);
+  visitOptional(visit, "fences_only_device", target.fencesOnlyDevice);
   visit("seq_cst", target.hasSeqCst);
   visit("ordered_atomics", target.hasOrderedAtomics);
   visit("generic_pointers", target.hasGenericPointers);

@@ -126,6 +126,15 @@ static void bindDevice(nb::module_ &m) {
   });
   m.def("open_device",
         [](const char *id) { return create<Device>(gpuatomicDeviceOpen, id); });
+  m.def("adopt_level_zero", [](uintptr_t context, uintptr_t device,
+                               uintptr_t queue, uint32_t group,
+                               uintptr_t list) {
+    auto toHandle = [](uintptr_t it) { return reinterpret_cast<void *>(it); };
+    GPUAtomicLevelZeroHandles handles = {toHandle(context), toHandle(device),
+                                         toHandle(queue), group,
+                                         toHandle(list)};
+    return create<Device>(gpuatomicDeviceAdoptLevelZero, &handles);
+  });
   nb::class_<Device>(m, "Device")
       .def("info",
            [](const Device &device) {

@@ -16,13 +16,19 @@ class Verdict(NamedTuple):
     variants: str
 
 
-def check(*arguments, driver=None, environment=None):
-    """Gives each case's verdict by its name. The exit status must agree with them."""
+def check(*arguments, driver=None, environment=None, under=None):
+    """Gives each case's verdict by its name. The exit status must agree with them.
+
+    `under` is one of the GPUs of idle_gpus.py.
+    """
+    command = [find_tool("atomic-check")]
+    if under:
+        command, environment = under.get_command("atomic-check"), under.environment
     if driver:
         arguments = ("--device", find_device(driver), *arguments)
         environment = {**DRIVERS[driver].environment, **(environment or {})}
     done = subprocess.run(
-        [find_tool("atomic-check"), "--verbose", *arguments],
+        [*command, "--verbose", *arguments],
         capture_output=True,
         text=True,
         env={**os.environ, **(environment or {})},

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import workloads
-from launch import ROOT, call
+from devices import SUBGROUPS_OF_4
+from launch import ROOT, ToolError, call
 from measure import OURS, VULKAN, measure_workload
 from report import write_report
 from verdicts import compare
@@ -62,3 +63,20 @@ def test_report_shows_a_missed_goal(tmp_path):
     assert "| sum | `v` | 2 | `CUB` | 3 | 1.5x | 2x, missed |" in page
     assert "| 2 | 4 | 2x | at most 1.5x, missed |" in page
     assert "Some GPU" in (tmp_path / "docs" / "benchmark-results.svg").read_text()
+
+
+def test_hardware_report_keeps_what_passed_beside_what_failed(tmp_path):
+    """The second build fails, which the sweeps reach and the benchmark does not."""
+    command = [ROOT / "bench" / "hardware_report.py", "--quick", "-o", tmp_path / "report.json"]
+    with pytest.raises(ToolError, match="status 1"):
+        call(
+            Path(sys.executable),
+            *command,
+            environment=SUBGROUPS_OF_4 | {"GPUATOMIC_CPU_FAIL": "build:2"},
+        )
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert report["target"]["api"] == "level-zero"
+    for name in ("conformance", "conformance from LLVM IR"):
+        output = "\n".join(report["parts"][name]["output"])
+        assert report["parts"][name]["status"] == 1 and "asks for this build to fail" in output
+    assert report["parts"]["benchmarks"]["rows"][0]["results"][OURS]["ms"] > 0

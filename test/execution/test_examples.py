@@ -70,6 +70,13 @@ def test_optimised_example(device, example, kernel, make):
     check(device, example, kernel, make(), "--reassociate", "--assume-relaxed")
 
 
+@on_each_api
+def test_tables_do_without_64_bit_atomics_in_workgroup_memory(device):
+    flags = ["--assume-relaxed", "--atomics", "int64.global"]
+    outcome = check(device, "tallies", "tallies", problems.tallies(300_001), *flags)
+    assert outcome.variant != "tallies"
+
+
 @pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.mlir")), ids=lambda path: path.stem)
 def test_command_in_header_runs(path, monkeypatch):
     header = re.search(r"//   atomic-run ((?:.*\\\n)*.*)", path.read_text())[1]

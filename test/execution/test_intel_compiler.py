@@ -1,4 +1,4 @@
-"""Intel's GPU compiler builds our SPIR-V, which needs no GPU. Nothing here is run."""
+"""The older release of Intel's GPU compiler in Debian 12 builds our SPIR-V. Nothing is run."""
 
 import shutil
 from itertools import cycle, product

@@ -1,10 +1,14 @@
 """Outputs that are too large for declared workgroup memory, or for the device's cache."""
 
+import json
+import re
+
 import numpy as np
 import pytest
 from c_kernels import to_llvm, write_c_kernel
 from devices import assert_remarks, list_variants, on, on_llvm, only_on, shadow
 from kernels import write_kernel, zeros
+from launch import ROOT, call
 
 SWEEPS = "swept in parts"
 CACHE_BYTES = 2**20
@@ -86,3 +90,26 @@ def test_table_in_the_memory_of_the_launch(device):
     assert list_variants(bundle) == ["test_private", "test_large", "test_cached"]
     for cells, variant in [(12_289, "test_large"), (40_001, "test_large"), (70_001, "test_cached")]:
         check(device, bundle, scatter(cells, 5 * COUNT), variant, grid=[5 * GRID[0]])
+
+
+@only_on("lavapipe")
+def test_several_narrow_vectors_in_flight(device, tmp_path):
+    """No CPU device adds vectors, so the kernel is optimised for a GPU that does, then lowered."""
+    gpu = json.loads(device.target) | {"cpu": False, "f16": True}
+    gpu["atomics"] |= {"add.f16x2": "native", "add.f16x4": "native"}
+    (tmp_path / "gpu.json").write_text(json.dumps(gpu))
+    passes = [f"--gpuatomic-attach-target=target={tmp_path}/gpu.json", "--gpuatomic-plan-launches"]
+    passes += ["--gpuatomic-assume=assume-relaxed", "--cse", "--gpuatomic-optimize-kernels"]
+    source = call("atomic-opt", ROOT / "bench/kernels/rows.mlir", *passes).stdout
+    packed = source[source.index("@rows_f16_packed") : source.index("@rows_f16(")]
+    assert re.search(r"(.*gpuatomic.modify.*vector<4xf16>\n){2}", packed)
+
+    random = np.random.default_rng(0)
+    keys, values = random.integers(0, 4001, 4099, np.int32), random.integers(-3, 4, (4099, 36))
+    sums = np.zeros((4001, 36), int)
+    np.add.at(sums, keys, values)
+    arguments = {"out": np.float16(sums * 0), "keys": keys, "values": np.float16(values)}
+    bundle = device.compile(source, "-O0", "--kernel", "rows_f16")
+    grid = [-(-values.size // 131)]
+    outcome = device.check(bundle, arguments, grid, BLOCK, {"out": np.float16(sums)})
+    assert outcome.variant == "rows_f16_packed"

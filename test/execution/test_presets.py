@@ -20,18 +20,29 @@ MISSING_FEATURES = {
     "vulkan": [F64, INT64, SYSTEM],
     "intel-xe-lp": [F64],
     "intel-xe-hpg": [F64],
-    "intel-xe-hpc": [],
+    **{f"intel-{name}": [] for name in ("xe-lpg", "xe-hpc", "xe2", "xe3", "xe3p")},
     **{f"sm_{sm}": [] for sm in (60, 61, 70, 72, 75, 80, 86, 87, 89, 90, "90a", 100, 103, 120)},
     "sm_62": [SYSTEM],
 }
 # Every other preset has the instructions of one of these.
-DISTINCT = ["level-zero", "vulkan", *CHIPS, "sm_60", "sm_62", "sm_70", "sm_90"]
+DISTINCT = [
+    "level-zero",
+    "vulkan",
+    *CHIPS,
+    "intel-xe-lpg",
+    "intel-xe3p",
+    "sm_60",
+    "sm_62",
+    "sm_70",
+    "sm_90",
+]
 
 
 def build_spirv(module, target):
     listing = call(SPIRV_DIS, module).stdout
     assert not re.search(r'LinkageAttributes "(?!__spirv_BuiltIn)', listing), "imports a helper"
-    if target != "vulkan":
+    # Debian's ocloc knows none of the newer chips, which test_idle_gpus.py covers.
+    if target in ("level-zero", *CHIPS):
         chip = CHIPS.get(target, CHIPS["intel-xe-lp"])
         options = ["-spirv_input", "-file", module, "-device", chip, "-out_dir", module.parent]
         assert "Build succeeded" in call(Path(shutil.which("ocloc")), "compile", *options).stdout
@@ -43,7 +54,9 @@ def build_ptx(module, target):
     call(ptxas, f"-arch={target}", module, "-o", module.with_suffix(".cubin"))
 
 
-@pytest.mark.parametrize("target", MISSING_FEATURES if IS_THOROUGH else [*CHIPS, "sm_60", "sm_90"])
+@pytest.mark.parametrize(
+    "target", MISSING_FEATURES if IS_THOROUGH else ["intel-xe-lp", "sm_60", "sm_90"]
+)
 def test_vendor_compiler_builds_the_sweep(target, tmp_path):
     verdicts = check(*SWEEP, "--target", target, "--prepare", tmp_path, "--dump", tmp_path)
     assert_all(verdicts, "compiled", MISSING_FEATURES[target])

@@ -175,6 +175,14 @@ def test_a_failing_vulkan_driver_leaks_nothing(run, shader, faulty, tmp_path, fa
     assert {path.name for path in tmp_path.iterdir()} == {"total.npy", "faulty.json"}
 
 
+def test_vulkan_runs_the_plain_form_if_the_tuned_one_does_not_build(run, source, faulty):
+    words = "--device vulkan --kernel add --assume-relaxed --grid 1024 --block 128 --verbose"
+    words += " --arg 1xi32=0 --arg 131072xi32=1 --print 0"
+    assert "variant: add_" in run.succeeds(source, words, env=faulty("none")).stderr
+    done = run.succeeds(source, words, env=faulty("pipeline:1"))
+    assert "variant: add\n" in done.stderr and done.stdout == "131072\n"
+
+
 def test_a_vulkan_wait_that_runs_out_of_memory_is_repeated(run, shader, faulty):
     words = "--device vulkan --print 0"
     retried = run.succeeds(shader, words, ADD, env=faulty("early-wait:3"))

@@ -5,6 +5,13 @@ import pytest
 CELL = "memref<1xi32>"
 LAUNCH = "--kernel k0 --grid 1 --block 1 --arg 1xi32=0 --print 0"
 STORE = f"memref.store %value, %cell[%i] : {CELL}"
+COUNT = """gpu.func @count(%total: memref<1xi32>) kernel {
+  %c0 = arith.constant 0 : index
+  %one = arith.constant 1 : i32
+  %0 = gpuatomic.modify addi %one, %total[%c0] : i32, memref<1xi32>
+  gpu.return
+}"""
+COUNT_MANY = "--kernel count --grid 1024 --block 128 --arg 1xi32=0 --print 0 --verbose"
 
 
 @pytest.fixture
@@ -49,3 +56,14 @@ def test_nothing_else_is_built(run, launch, runtime):
 def test_a_whole_module_is_built_at_load(run, launch, kernels, extra):
     error = run.fails(launch(kernels, extra), env={"GPUATOMIC_CPU_FAIL": "build"})
     assert "k.gab: cannot build the module" in error
+
+
+@pytest.mark.parametrize("others", [0, 9], ids=["on-demand", "whole"])
+def test_the_plain_form_runs_if_the_tuned_one_does_not_build(run, compiler, cpu, others):
+    idle = "".join(f"gpu.func @idle{k}() kernel {{ gpu.return }}" for k in range(others))
+    source = f"gpu.module @kernels {{ {COUNT} {idle} }}"
+    compiler.succeeds("- --target level-zero -o k.gab", stdin=source.encode())
+    words = f"k.gab {cpu} {COUNT_MANY}"
+    assert "variant: count_looped" in run.succeeds(words).stderr
+    done = run.succeeds(words, env={"GPUATOMIC_CPU_FAIL": "build"})
+    assert "variant: count\n" in done.stderr and done.stdout == "131072\n"

@@ -1,6 +1,7 @@
 //===- Commands.cpp - Command lists, queues and events --------------------===//
 //
-// A queue runs its lists on the thread that submits them.
+// A queue runs its lists on the thread that submits them. An immediate list
+// holds its commands back until a barrier signals an event.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,6 +23,20 @@ ze_result_t zeCommandListCreate(ze_context_handle_t, ze_device_handle_t,
   return ZE_RESULT_SUCCESS;
 }
 
+ze_result_t
+zeCommandListCreateImmediate(ze_context_handle_t hContext,
+                             ze_device_handle_t hDevice,
+                             const ze_command_queue_desc_t *altdesc,
+                             ze_command_list_handle_t *phCommandList) {
+  ze_command_queue_handle_t queue = nullptr;
+  if (ze_result_t result =
+          zeCommandQueueCreate(hContext, hDevice, altdesc, &queue))
+    return result;
+  *phCommandList = new _ze_command_list_handle_t;
+  (*phCommandList)->queue.reset(queue);
+  return ZE_RESULT_SUCCESS;
+}
+
 ze_result_t zeCommandListDestroy(ze_command_list_handle_t hCommandList) {
   return destroy(hCommandList);
 }
@@ -37,6 +52,8 @@ ze_result_t zeCommandListReset(ze_command_list_handle_t hCommandList) {
   return ZE_RESULT_SUCCESS;
 }
 
+static ze_result_t run(cl_command_queue queue, ArrayRef<Command> commands);
+
 static ze_result_t append(ze_command_list_handle_t list, Command command,
                           ze_event_handle_t signal, uint32_t waitCount) {
   if (list->isClosed)
@@ -45,7 +62,10 @@ static ze_result_t append(ze_command_list_handle_t list, Command command,
   if (waitCount != 0)
     return ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
   command.signal = signal;
+  bool flushes = list->queue && signal && !command.enqueue;
   list->commands.push_back(std::move(command));
+  if (flushes)
+    return run(list->queue->queue.get(), std::exchange(list->commands, {}));
   return ZE_RESULT_SUCCESS;
 }
 

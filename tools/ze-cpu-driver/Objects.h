@@ -100,15 +100,17 @@ struct _ze_kernel_handle_t : gpuatomic::cpu::Counted {
   std::array<size_t, 3> groupSize = {1, 1, 1};
 };
 
-struct _ze_command_list_handle_t : gpuatomic::cpu::Counted {
-  std::vector<gpuatomic::cpu::Command> commands;
-  bool isClosed = false;
-};
-
 struct _ze_command_queue_handle_t : gpuatomic::cpu::Counted {
   gpuatomic::cpu::Shared<cl_command_queue> queue;
   /// The first failure since the last synchronisation.
   ze_result_t status = ZE_RESULT_SUCCESS;
+};
+
+struct _ze_command_list_handle_t : gpuatomic::cpu::Counted {
+  std::vector<gpuatomic::cpu::Command> commands;
+  bool isClosed = false;
+  /// Only an immediate list has one.
+  std::unique_ptr<_ze_command_queue_handle_t> queue;
 };
 
 struct _ze_event_pool_handle_t : gpuatomic::cpu::Counted {};

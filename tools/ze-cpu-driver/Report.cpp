@@ -136,7 +136,7 @@ void Report::imitateIrisXe() {
 
   for (uint32_t *size : {&compute.maxTotalGroupSize, &compute.maxGroupSizeX,
                          &compute.maxGroupSizeY, &compute.maxGroupSizeZ})
-    *size = std::min(*size, 256u);
+    *size = std::min(*size, 512u);
   compute.maxSharedLocalMemory = std::min(compute.maxSharedLocalMemory, 65536u);
 
   // Its f64 atomics stay in the report, though it has no f64.

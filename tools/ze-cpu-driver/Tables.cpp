@@ -90,6 +90,7 @@ ze_result_t
 zeGetCommandListProcAddrTable(ze_api_version_t,
                               ze_command_list_dditable_t *pDdiTable) {
   pDdiTable->pfnCreate = zeCommandListCreate;
+  pDdiTable->pfnCreateImmediate = zeCommandListCreateImmediate;
   pDdiTable->pfnDestroy = zeCommandListDestroy;
   pDdiTable->pfnClose = zeCommandListClose;
   pDdiTable->pfnReset = zeCommandListReset;

@@ -59,7 +59,7 @@ enum class Method : uint8_t {
   DriverLoop,
   Loop,
   MaskedLoop,
-  /// One instruction, which the driver puts under a lock.
+  /// Made of instructions for which the driver takes a lock.
   DriverLock,
   Unsupported,
 };
@@ -95,7 +95,8 @@ struct Strategy {
   bool isLegal() const { return isSupported() && expansion == Expansion::None; }
   /// True if the emitted code has a loop.
   bool needsLoop() const {
-    return method == Method::Loop || method == Method::MaskedLoop;
+    return method == Method::Loop || method == Method::MaskedLoop ||
+           expansion == Expansion::Loop;
   }
   /// True if contention makes the op go round again, here or in the driver.
   bool retries() const {

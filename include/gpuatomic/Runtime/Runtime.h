@@ -91,11 +91,27 @@ struct DeviceInfo {
   bool isGPU = false;
 };
 
+/// A caller's Level Zero objects, which must outlive all that is made from
+/// them.
+struct LevelZeroHandles {
+  void *context = nullptr;
+  void *device = nullptr;
+  /// A command queue that runs kernels, and the ordinal of its group.
+  void *queue = nullptr;
+  uint32_t queueGroup = 0;
+  /// An immediate command list, in the place of a queue.
+  void *immediateList = nullptr;
+};
+
 class Device {
 public:
   /// Opens `level-zero`, `vulkan` or `cuda`, each with an optional `:N`. The
   /// empty id opens the first GPU, or else the CPU device.
   static llvm::Expected<std::shared_ptr<Device>> open(llvm::StringRef id);
+  /// Works in a caller's context, whose memory can then be an argument. With a
+  /// queue or a list, each launch and copy follows the work that is there.
+  static llvm::Expected<std::shared_ptr<Device>>
+  adopt(const LevelZeroHandles &handles);
   /// For each API that has no device, `absences` gets the reason.
   static std::vector<DeviceInfo>
   list(std::vector<std::string> *absences = nullptr);

@@ -72,8 +72,6 @@ struct Instruction {
     /// `int128.MEMORY`: a load, a store, an exchange and a compare-exchange of
     /// 128 bits.
     Int128,
-    /// `int16.MEMORY`: all the integer atomics, at 16 bits.
-    Int16,
   };
 
   Operation operation;
@@ -154,6 +152,8 @@ struct Target {
   /// The last cache before global memory, or 0 if its size is not known. It
   /// decides speed alone.
   unsigned cacheBytes = 0;
+  /// The driver takes system scope, but fences no further than the device.
+  bool fencesOnlyDevice = false;
 
   Support getSupport(const Instruction &instruction) const;
   bool has(const Instruction &instruction) const {

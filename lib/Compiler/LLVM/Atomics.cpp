@@ -257,6 +257,7 @@ LogicalResult AtomicLowering::run(WordReach &words) {
         pm.addPass(createCheckSupportPass(check));
       })))
     return failure();
+  session.notePreservedTypes(stubs.getModule());
 
   // The variants join the list meanwhile.
   for (size_t i : llvm::seq(planned.size())) {

@@ -231,6 +231,17 @@ Value *Retyper::materialize(Value *value) {
                 type->getContainedType(0));
 }
 
+/// Gives a native atomic on a bf16 its type back, between casts.
+static void restoreType(AtomicRMWInst &atomic) {
+  IRBuilder<> builder(&atomic);
+  Type *bits = atomic.getType(), *type = builder.getBFloatTy();
+  atomic.setOperand(1, builder.CreateBitCast(atomic.getValOperand(), type));
+  auto *copy = builder.Insert(atomic.clone());
+  copy->mutateType(type);
+  atomic.replaceAllUsesWith(builder.CreateBitCast(copy, bits));
+  atomic.eraseFromParent();
+}
+
 void Retyper::run(Module &module) {
   for (GlobalVariable &global : module.globals())
     if (global.hasInitializer() &&
@@ -278,6 +289,11 @@ void Retyper::run(Module &module) {
         instruction.copyFastMathFlags(FastMathFlags());
       mapper.remapInstruction(instruction);
     }
+    for (llvm::Instruction &it : make_early_inc_range(instructions(function)))
+      if (auto *atomic = dyn_cast<AtomicRMWInst>(&it);
+          atomic && atomic->isFloatingPointOperation() &&
+          atomic->getType()->isIntegerTy())
+        restoreType(*atomic);
     // The back end refuses a cast from a type to itself.
     for (llvm::Instruction &cast :
          make_early_inc_range(instructions(function))) {

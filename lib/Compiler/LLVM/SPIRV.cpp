@@ -24,7 +24,8 @@ Expected<std::vector<uint32_t>> gpuatomic::emitSPIRV(Module &module,
   // The finished module declares only those that it uses.
   const std::vector<std::string> extensions = {
       "SPV_EXT_shader_atomic_float_add", "SPV_EXT_shader_atomic_float16_add",
-      "SPV_EXT_shader_atomic_float_min_max"};
+      "SPV_EXT_shader_atomic_float_min_max", "SPV_INTEL_16bit_atomics",
+      "SPV_KHR_bfloat16"};
   unsigned minor = std::clamp(target.version, 10U, 16U) - 10;
   Triple triple("spirv64v1." + Twine(minor) + "-unknown-unknown");
   module.setTargetTriple(triple);

@@ -9,6 +9,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Analysis/Combining.h"
+#include "Conversion/KernelBarriers.h"
 #include "Conversion/Views.h"
 #include "Transforms/PassDetail.h"
 #include "gpuatomic/Analysis/Strategy.h"
@@ -59,6 +60,7 @@ public:
   SmallVector<Value, 2> run();
 
 private:
+  SmallVector<Value, 2> lowerBetweenBarriers(AccessOp access);
   SmallVector<Value, 2> lowerOnNumbers(AccessOp access);
   SmallVector<Value, 2> lowerAccess(AccessOp access);
   Value lowerModify(ModifyOp modify, Value pointer);
@@ -132,6 +134,8 @@ static const ScopeSpelling &spell(Scope scope) {
 static StringRef mangle(Type type, bool isUnsigned) {
   if (isa<FloatType>(type))
     return type.isF16() ? "Dh" : type.isF32() ? "f" : "d";
+  if (type.isInteger(16))
+    return isUnsigned ? "t" : "s";
   if (type.isInteger(32))
     return isUnsigned ? "j" : "i";
   return isUnsigned ? "m" : "l";
@@ -217,7 +221,9 @@ Value Lowering::getPointer(AccessOp access) {
 
 bool Lowering::needsBuiltIn() {
   Request request = Request::of(op);
-  return request.order != Order::Relaxed || request.scope == Scope::System;
+  // No built-in takes a bf16.
+  return !request.type.isBF16() &&
+         (request.order != Order::Relaxed || request.scope == Scope::System);
 }
 
 Value Lowering::lowerModify(ModifyOp modify, Value pointer) {
@@ -271,6 +277,21 @@ SmallVector<Value, 2> Lowering::lowerOnNumbers(AccessOp access) {
   SmallVector<Value, 2> results = lowerAccess(access);
   if (!results.empty())
     results[0] = LLVM::IntToPtrOp::create(builder, type, results[0]);
+  return results;
+}
+
+SmallVector<Value, 2> Lowering::lowerBetweenBarriers(AccessOp access) {
+  auto fence = [&](spirv::MemorySemantics semantics) {
+    if (semantics != spirv::MemorySemantics::None)
+      call("MemoryBarrier", "ii", nullptr,
+           {constant(spell(access.getScope()).operand), constant(semantics)});
+  };
+  KernelBarriers barriers(
+      access, needsBuiltIn() ? std::optional(getSpaces(access).summarize())
+                             : std::nullopt);
+  fence(barriers.before);
+  SmallVector<Value, 2> results = lowerOnNumbers(access);
+  fence(barriers.after);
   return results;
 }
 
@@ -329,7 +350,7 @@ Value Lowering::lowerQuery() {
 SmallVector<Value, 2> Lowering::run() {
   Type i32 = builder.getI32Type();
   if (auto access = dyn_cast<AccessOp>(op))
-    return lowerOnNumbers(access);
+    return lowerBetweenBarriers(access);
   if (isa<gpu::BarrierOp>(op)) {
     Value workgroup = constant(spirv::Scope::Workgroup);
     call("ControlBarrier", "iii", nullptr,

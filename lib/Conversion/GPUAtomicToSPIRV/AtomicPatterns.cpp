@@ -3,6 +3,7 @@
 #include "Conversion/GPUAtomicToSPIRV/Lowering.h"
 
 #include "Analysis/Combining.h"
+#include "Conversion/KernelBarriers.h"
 #include "gpuatomic/Analysis/Strategy.h"
 #include "gpuatomic/Conversion/GPUAtomicToSPIRV.h"
 #include "gpuatomic/Transforms/Legalize.h"
@@ -18,7 +19,7 @@ enum class Opcode : uint16_t {
   AtomicStore = 228,
   AtomicFMinEXT = 5614,
   AtomicFMaxEXT = 5615,
-  /// The dialect has it only for scalars.
+  /// The dialect has it for neither vectors nor bf16.
   AtomicFAddEXT = 6035,
 };
 
@@ -102,8 +103,9 @@ Value AccessLowering::modify(Kind kind, Value value) {
   case Kind::MaxU:
     return update<spirv::AtomicUMaxOp>(value);
   case Kind::AddF:
-    return isa<VectorType>(type) ? callPlaceholder(Opcode::AtomicFAddEXT, value)
-                                 : update<spirv::EXTAtomicFAddOp>(value);
+    return isa<VectorType, BFloat16Type>(type)
+               ? callPlaceholder(Opcode::AtomicFAddEXT, value)
+               : update<spirv::EXTAtomicFAddOp>(value);
   case Kind::MinNumF:
     return callPlaceholder(Opcode::AtomicFMinEXT, value);
   case Kind::MaxNumF:
@@ -160,8 +162,16 @@ static LogicalResult lowerAccess(Lowering &lowering, AccessOp op,
                           op.getView(), op.getSpace());
   if (failed(pointer))
     return failure();
+  auto fence = [&](spirv::MemorySemantics semantics) {
+    if (!lowering.isShader && semantics != spirv::MemorySemantics::None)
+      lowering.create<spirv::MemoryBarrierOp>(lowering.getScope(op.getScope()),
+                                              semantics);
+  };
+  KernelBarriers barriers(op, getSpaces(op).summarize());
+  fence(barriers.before);
   SmallVector<Value, 2> results =
       AccessLowering(lowering, op, *pointer, options).run();
+  fence(barriers.after);
   if (!results.empty())
     results[0] =
         lowering.cast(results[0], lowering.converter.convertType(type));
@@ -264,7 +274,8 @@ void gpuatomic::populateGPUAtomicToSPIRVPatterns(
   TargetLookup targets = allTargets.adjusted([options](Target &target) {
     for (auto &[instruction, support] : target.atomics)
       if (!options.placeholders &&
-          instruction.operation == Instruction::Operation::MinMax)
+          (instruction.operation == Instruction::Operation::MinMax ||
+           instruction.type == Scalar::BF16))
         support = Support::Absent;
   });
   MLIRContext *context = patterns.getContext();

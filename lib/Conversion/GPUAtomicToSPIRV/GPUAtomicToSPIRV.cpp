@@ -62,8 +62,10 @@ static spirv::TargetEnvAttr getOpenEnvironment(MLIRContext *context,
                          Capability::PhysicalStorageBufferAddresses});
   else
     capabilities.append({Capability::Kernel, Capability::GenericPointer,
-                         Capability::Groups, Capability::Vector16});
+                         Capability::Groups, Capability::Vector16,
+                         Capability::BFloat16TypeKHR});
   const Extension extensions[] = {Extension::SPV_EXT_shader_atomic_float_add,
+                                  Extension::SPV_KHR_bfloat16,
                                   Extension::SPV_KHR_physical_storage_buffer,
                                   Extension::SPV_KHR_vulkan_memory_model};
   return spirv::TargetEnvAttr::get(
@@ -92,8 +94,13 @@ private:
   OpBuilder builder;
   bool isShader;
   spirv::ModuleOp module;
-  /// Their names, and the subgroup size that each asks for, or null.
-  SmallVector<std::pair<StringAttr, IntegerAttr>> kernels;
+  /// A size is null if the kernel asks for none.
+  struct Entry {
+    StringAttr name;
+    IntegerAttr subgroupSize;
+    DenseI32ArrayAttr workgroupSize;
+  };
+  SmallVector<Entry> kernels;
 };
 } // namespace
 
@@ -169,7 +176,8 @@ void ModuleConverter::moveKernel(gpu::GPUFuncOp kernel) {
     rewriter.replaceOpWithNewOp<func::ReturnOp>(exit);
   }
   kernels.push_back({function.getSymNameAttr(),
-                     kernel->getAttrOfType<IntegerAttr>(subgroupSizeAttrName)});
+                     kernel->getAttrOfType<IntegerAttr>(subgroupSizeAttrName),
+                     kernel.getKnownBlockSizeAttr()});
 }
 
 LogicalResult ModuleConverter::convertBodies(SPIRVOptions options) {
@@ -270,7 +278,7 @@ LogicalResult ModuleConverter::run(SPIRVOptions options) {
   module->removeAttr(spirv::getTargetEnvAttrName());
 
   SymbolTable symbols(module);
-  for (auto [name, lanes] : kernels) {
+  for (auto [name, lanes, block] : kernels) {
     auto entry = symbols.lookup<spirv::FuncOp>(name);
     if (isShader)
       readArgumentsFromPushConstants(entry, target);
@@ -283,6 +291,10 @@ LogicalResult ModuleConverter::run(SPIRVOptions options) {
       spirv::ExecutionModeOp::create(builder, entry.getLoc(), entry,
                                      spirv::ExecutionMode::SubgroupSize,
                                      ArrayRef<int32_t>(lanes.getInt()));
+    if (block && !isShader)
+      spirv::ExecutionModeOp::create(builder, entry.getLoc(), entry,
+                                     spirv::ExecutionMode::LocalSize,
+                                     block.asArrayRef());
   }
   return success();
 }

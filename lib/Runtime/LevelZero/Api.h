@@ -102,6 +102,13 @@ template <typename Handle>
 using Owned =
     std::unique_ptr<std::remove_pointer_t<Handle>, ze_result_t (*)(Handle)>;
 
+/// Holds another's handle, and never destroys it.
+template <typename Handle>
+Owned<Handle> borrow(void *handle) {
+  return {static_cast<Handle>(handle),
+          [](Handle) { return ZE_RESULT_SUCCESS; }};
+}
+
 /// Calls `function(arguments..., &handle)`, and gives the handle to `owner`.
 template <typename Handle, typename Function, typename... Arguments>
 ze_result_t create(Owned<Handle> &owner, Function function,

@@ -10,11 +10,20 @@ using namespace gpuatomic::detail;
 using namespace gpuatomic::detail::ze;
 
 namespace {
+/// `ze_device_ip_version_ext_t`, which Debian's header is too old for.
+struct IPVersion {
+  ze_structure_type_t stype = ze_structure_type_t(0x1000f);
+  const void *pNext = nullptr;
+  uint32_t version = 0;
+};
+
 /// The driver's answers, as it gives them.
 struct Report {
   ze_api_version_t apiVersion = ZE_API_VERSION_1_0;
   std::vector<ze_driver_extension_properties_t> extensions;
   ze_device_properties_t device;
+  /// Zero without the extension.
+  IPVersion ip;
   ze_device_compute_properties_t compute;
   ze_device_module_properties_t module;
   /// All zero without the extension.
@@ -61,6 +70,8 @@ static Error query(const PhysicalDevice &device, Report &report) {
       ZE_STRUCTURE_TYPE_DEVICE_MEMORY_ACCESS_PROPERTIES);
   if (report.hasExtension(ZE_FLOAT_ATOMICS_EXT_NAME))
     report.module.pNext = &report.floatAtomics;
+  if (report.hasExtension("ZE_extension_device_ip_version"))
+    report.device.pNext = &report.ip;
   for (ze_result_t result :
        {api.zeDeviceGetProperties(device.handle, &report.device),
         api.zeDeviceGetComputeProperties(device.handle, &report.compute),
@@ -115,35 +126,53 @@ static void addFloatType(Target &target, Scalar type,
       Memory::Workgroup);
 }
 
-/// The preset nearest to an Intel GPU, by the top byte of its PCI id.
-static StringRef getNearestPreset(uint32_t deviceId) {
+/// The preset nearest to an Intel GPU, for a driver too old to give a version.
+static StringRef getPresetByPCIId(uint32_t deviceId) {
   // Skylake to Elkhart Lake, then Tiger, Rocket, Alder and Raptor Lake and DG1.
   static constexpr uint32_t lowPower[] = {0x19, 0x59, 0x3e, 0x9b, 0x5a,
                                           0x31, 0x8a, 0x45, 0x4e, 0x9a,
                                           0x4c, 0x46, 0xa7, 0x49};
-  // Alchemist, and Meteor and Arrow Lake.
-  static constexpr uint32_t graphics[] = {0x4f, 0x56, 0x7d};
-  if (is_contained(lowPower, deviceId >> 8))
+  uint32_t family = deviceId >> 8;
+  if (is_contained(lowPower, family))
     return "intel-xe-lp";
-  return is_contained(graphics, deviceId >> 8) ? "intel-xe-hpg"
-                                               : "intel-xe-hpc";
+  if (family == 0x4f || family == 0x56)
+    return "intel-xe-hpg";
+  return family == 0x7d ? "intel-xe-lpg" : "intel-xe-hpc";
+}
+
+/// The newest preset that is no newer than an Intel GPU.
+static StringRef getNearestPreset(const Report &report) {
+  if (report.ip.version == 0)
+    return getPresetByPCIId(report.device.deviceId);
+  // The architecture times 100, plus the release.
+  static constexpr std::pair<unsigned, StringRef> firstVersions[] = {
+      {3500, "intel-xe3p"},   {3000, "intel-xe3"},    {2000, "intel-xe2"},
+      {1270, "intel-xe-lpg"}, {1260, "intel-xe-hpc"}, {1250, "intel-xe-hpg"},
+      {0, "intel-xe-lp"}};
+  unsigned version =
+      (report.ip.version >> 22) * 100 + (report.ip.version >> 14 & 0xff);
+  return find_if(firstVersions,
+                 [&](const auto &it) { return it.first <= version; })
+      ->second;
 }
 
 /// Intel's driver reports an instruction alike whether the hardware has it, its
-/// compiler writes a loop for it, or that loop is unsound. The presets know
-/// which.
-static void gradeIntelAtomics(Target &target, uint32_t deviceId) {
-  Target preset = cantFail(getPreset(getNearestPreset(deviceId)));
-  for (const auto &reported : std::exchange(target.atomics, {})) {
-    const Instruction &instruction = reported.first;
-    if (!preset.has(instruction)) {
-      target.flushingAtomics.erase(instruction);
-      continue;
-    }
-    target.atomics[instruction] = preset.getSupport(instruction);
-    if (preset.flushingAtomics.count(instruction))
-      target.flushingAtomics.insert(instruction);
+/// compiler writes a loop or a lock for it, or that loop is unsound. The
+/// presets know which.
+static void gradeIntelAtomics(Target &target, const Report &report) {
+  Target preset = cantFail(getPreset(getNearestPreset(report)));
+  target.fencesOnlyDevice = preset.fencesOnlyDevice;
+  // There is no flag for these. They came with the f16 add.
+  bool hasNarrow =
+      target.has({Instruction::Operation::Add, Scalar::F16, Memory::Global});
+  auto reported = std::exchange(target.atomics, {});
+  for (const auto &[instruction, support] : preset.atomics) {
+    bool hasNoFlag =
+        is_contained({Scalar::BF16, Scalar::I16}, instruction.type);
+    if (hasNoFlag ? hasNarrow : reported.count(instruction))
+      target.atomics[instruction] = support;
   }
+  target.flushingAtomics.merge(preset.flushingAtomics);
 }
 
 static SubgroupFeatures getSubgroupFeatures(const Report &report,
@@ -188,7 +217,7 @@ static Target getTarget(const Report &report) {
   addFloatType(target, Scalar::F64, module.fp64flags,
                report.floatAtomics.fp64Flags);
   if (report.isIntelGPU())
-    gradeIntelAtomics(target, report.device.deviceId);
+    gradeIntelAtomics(target, report);
 
   target.subgroup = getSubgroupFeatures(report, target.version);
   target.workgroupMemoryBytes = report.compute.maxSharedLocalMemory;
@@ -210,6 +239,9 @@ static DeviceLimits getLimits(const Report &report) {
   limits.memoryBytes = report.memories.empty()
                            ? limits.maxAllocationBytes
                            : report.memories.front().totalSize;
+  if (report.hasExtension(ZE_RELAXED_ALLOCATION_LIMITS_EXP_NAME))
+    limits.maxAllocationBytes =
+        std::max(limits.maxAllocationBytes, limits.memoryBytes);
   limits.units = std::max<uint64_t>(1, uint64_t{report.device.numSlices} *
                                            report.device.numSubslicesPerSlice);
   return limits;
@@ -231,8 +263,10 @@ static std::string getBuildFlags(const Report &report) {
   // offset from the argument, which suits neither large buffers nor the masked
   // word that starts before a view.
   std::string flags = "-ze-opt-greater-than-4GB-buffer-required";
-  // MLIR's division and square root are correctly rounded.
-  if (report.module.fp32flags & ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT)
+  // MLIR's division and square root are correctly rounded. Intel's compiler
+  // emulates that on the chips for which its driver does not list it.
+  if (report.isIntelGPU() ||
+      (report.module.fp32flags & ZE_DEVICE_FP_FLAG_ROUNDED_DIVIDE_SQRT))
     flags += " -cl-fp32-correctly-rounded-divide-sqrt";
   return flags;
 }

@@ -42,6 +42,10 @@ Error Builder::build(StringRef code, Owned<ze_module_handle_t> &module) const {
   return Error::success();
 }
 
+static StringRef getBytes(ArrayRef<uint32_t> words) {
+  return {reinterpret_cast<const char *>(words.data()), 4 * words.size()};
+}
+
 /// Each build has a fixed cost, so cutting pays only if some entry points are
 /// likely never to run.
 static bool isWorthCutting(const Bundle &bundle) {
@@ -59,7 +63,24 @@ Error Kernels::open(const Bundle &bundle) {
     return addContext("cannot build the module", std::move(error));
   if (isWorthCutting(bundle) && canSeparateEntryPoints(spirv))
     return Error::success();
-  return builder.build(code, whole);
+  Error error = builder.build(code, whole);
+  if (!error)
+    return error;
+
+  // A tuned form that does not build must not take the plain ones with it.
+  SmallVector<StringRef> plain;
+  bool hasTuned = false;
+  for (const Kernel &kernel : bundle.kernels) {
+    hasTuned |= kernel.variants.size() > 1;
+    plain.push_back(kernel.variants.back().step.entry);
+    for (const Step &step : kernel.after)
+      plain.push_back(step.entry);
+  }
+  std::vector<uint32_t> words = extractEntryPoints(spirv, plain);
+  if (!hasTuned || words.empty())
+    return error;
+  consumeError(std::move(error));
+  return builder.build(getBytes(words), whole);
 }
 
 Error Kernels::create(const std::string &name, Entry &entry) const {
@@ -68,10 +89,8 @@ Error Kernels::create(const std::string &name, Entry &entry) const {
     return makeError("cannot " + action +
                      ": the module has no such entry point");
   if (!whole && !entry.module) {
-    std::vector<uint32_t> words = extractEntryPoint(spirv, name);
-    StringRef part(reinterpret_cast<const char *>(words.data()),
-                   4 * words.size());
-    if (Error error = builder.build(part, entry.module))
+    if (Error error = builder.build(
+            getBytes(extractEntryPoints(spirv, StringRef(name))), entry.module))
       return addContext("entry point '" + name + "'", std::move(error));
   }
 

@@ -17,13 +17,17 @@ class LevelZeroDriver final
 public:
   LevelZeroDriver(const ze::PhysicalDevice &device, ze::Description description)
       : api(device.api), device(device), description(std::move(description)) {}
-  Error open();
+  /// Creates whatever `handles` leaves out.
+  Error open(const LevelZeroHandles &handles);
 
   const Target &getTarget() const override { return description.target; }
   const DeviceLimits &getLimits() const override { return description.limits; }
   Expected<std::unique_ptr<Buffer>> allocate(uint64_t bytes,
                                              Placement placement) override;
   Expected<std::unique_ptr<Module>> build(const Bundle &bundle) override;
+  Error prepare(const Dispatch &dispatch) override {
+    return getKernel(dispatch).takeError();
+  }
   Expected<double> run(ArrayRef<Command> commands,
                        const LaunchOptions &options) override;
 
@@ -34,6 +38,7 @@ public:
 
 private:
   Error checkAtomicsOn(Placement placement) const;
+  Expected<ze_kernel_handle_t> getKernel(const Dispatch &dispatch) const;
   Error append(const Clear &clear, ze_command_list_handle_t list,
                ze_event_handle_t event) const;
   Error append(const Dispatch &dispatch, ze_kernel_handle_t kernel,
@@ -80,13 +85,16 @@ struct LevelZeroModule final : Module {
 };
 } // namespace
 
-Error LevelZeroDriver::open() {
+Error LevelZeroDriver::open(const LevelZeroHandles &handles) {
   auto desc = makeStruct<ze_context_desc_t>(ZE_STRUCTURE_TYPE_CONTEXT_DESC);
-  if (Error error =
-          check(ze::create(context, api.zeContextCreate, device.driver, &desc),
-                "create a context"))
+  if (handles.context)
+    context = ze::borrow<ze_context_handle_t>(handles.context);
+  else if (Error error = check(
+               ze::create(context, api.zeContextCreate, device.driver, &desc),
+               "create a context"))
     return error;
-  return queue.open(context.get(), device.handle, description.queueGroup);
+  return queue.open(context.get(), device.handle, description.queueGroup,
+                    handles);
 }
 
 Error LevelZeroDriver::checkAtomicsOn(Placement placement) const {
@@ -114,6 +122,10 @@ LevelZeroDriver::allocate(uint64_t bytes, Placement placement) {
   auto relaxed = makeStruct<ze_relaxed_allocation_limits_exp_desc_t>(
       ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC);
   relaxed.flags = ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE;
+  // Intel's driver holds an allocation to 4 GiB on some chips, and host memory
+  // to the limit of its first device. The size has been checked.
+  if (description.hasRelaxedLimits)
+    (placement == Placement::Host ? onHost.pNext : onDevice.pNext) = &relaxed;
   constexpr size_t alignment = 64;
   void *memory = nullptr;
   ze_result_t result = ZE_RESULT_SUCCESS;
@@ -127,10 +139,6 @@ LevelZeroDriver::allocate(uint64_t bytes, Placement placement) {
                                   alignment, device.handle, &memory);
     break;
   case Placement::Host:
-    // Intel's driver holds host memory to the limit of its first device. That
-    // of this device has been checked.
-    if (description.hasRelaxedLimits)
-      onHost.pNext = &relaxed;
     result =
         api.zeMemAllocHost(context.get(), &onHost, bytes, alignment, &memory);
     break;
@@ -142,9 +150,11 @@ LevelZeroDriver::allocate(uint64_t bytes, Placement placement) {
         std::make_unique<LevelZeroBuffer>(shared_from_this(), memory, bytes);
     // Intel's driver commits device memory late. This makes a shortage show
     // here, and not halfway through a launch plan.
-    if (placement == Placement::Device)
-      result = api.zeContextMakeMemoryResident(context.get(), device.handle,
-                                               memory, bytes);
+    if (placement == Placement::Device &&
+        api.zeContextMakeMemoryResident(context.get(), device.handle, memory,
+                                        bytes) ==
+            ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY)
+      result = ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
   }
   if (Error error = check(result, "allocate " + Twine(bytes) + " bytes"))
     return error;
@@ -196,14 +206,6 @@ Error LevelZeroDriver::append(const Dispatch &dispatch,
                               ze_command_list_handle_t list,
                               ze_event_handle_t event) const {
   const std::string &entry = dispatch.step->entry;
-  for (auto [groups, size] : zip(dispatch.grid, dispatch.block))
-    if (uint64_t threads = uint64_t{groups} * size;
-        threads > description.maxThreads)
-      return createStringError(
-          Twine(threads) +
-          " threads along one dimension are past the device's limit of " +
-          Twine(description.maxThreads));
-
   for (auto [index, argument, value] :
        enumerate(dispatch.step->arguments, dispatch.arguments)) {
     // Intel's driver looks a pointer's value up among its allocations, so a
@@ -230,15 +232,26 @@ Error LevelZeroDriver::append(const Dispatch &dispatch,
   return check(result, "launch '" + entry + "'");
 }
 
+Expected<ze_kernel_handle_t>
+LevelZeroDriver::getKernel(const Dispatch &dispatch) const {
+  for (auto [groups, size] : zip(dispatch.grid, dispatch.block))
+    if (uint64_t threads = uint64_t{groups} * size;
+        threads > description.maxThreads)
+      return createStringError(
+          Twine(threads) +
+          " threads along one dimension are past the device's limit of " +
+          Twine(description.maxThreads));
+  return static_cast<LevelZeroModule *>(dispatch.module)
+      ->kernels.get(dispatch.step->entry);
+}
+
 Expected<double> LevelZeroDriver::run(ArrayRef<Command> commands,
                                       const LaunchOptions &options) {
   // Building comes first, and leaves the queue to other threads.
   SmallVector<ze_kernel_handle_t> kernels(commands.size());
   for (auto [command, kernel] : zip(commands, kernels))
     if (const auto *dispatch = std::get_if<Dispatch>(&command))
-      if (Error error = static_cast<LevelZeroModule *>(dispatch->module)
-                            ->kernels.get(dispatch->step->entry)
-                            .moveInto(kernel))
+      if (Error error = getKernel(*dispatch).moveInto(kernel))
         return error;
 
   return queue.submit(commands.size(), options.timed, "run the kernel",
@@ -263,18 +276,41 @@ Expected<std::vector<DeviceInfo>> gpuatomic::detail::listLevelZeroDevices() {
   return infos;
 }
 
-Expected<std::shared_ptr<Driver>>
-gpuatomic::detail::openLevelZeroDevice(unsigned index) {
-  Expected<ArrayRef<ze::PhysicalDevice>> devices = ze::getPhysicalDevices();
-  if (!devices)
-    return devices.takeError();
-  const ze::PhysicalDevice &device = (*devices)[index];
+static Expected<std::shared_ptr<Driver>>
+openDriver(const ze::PhysicalDevice &device, const LevelZeroHandles &handles) {
   Expected<ze::Description> description = ze::describe(device);
   if (!description)
     return description.takeError();
   auto driver =
       std::make_shared<LevelZeroDriver>(device, std::move(*description));
-  if (Error error = driver->open())
+  if (Error error = driver->open(handles))
     return error;
   return driver;
+}
+
+Expected<std::shared_ptr<Driver>>
+gpuatomic::detail::openLevelZeroDevice(unsigned index) {
+  Expected<ArrayRef<ze::PhysicalDevice>> devices = ze::getPhysicalDevices();
+  if (!devices)
+    return devices.takeError();
+  return openDriver((*devices)[index], {});
+}
+
+Expected<std::shared_ptr<Driver>>
+gpuatomic::detail::adoptLevelZeroDevice(const LevelZeroHandles &handles,
+                                        unsigned &index) {
+  if (!handles.context || !handles.device)
+    return createStringError("both a context and a device are needed");
+  if (handles.queue && handles.immediateList)
+    return createStringError(
+        "give a queue or an immediate command list, not both");
+  Expected<ArrayRef<ze::PhysicalDevice>> devices = ze::getPhysicalDevices();
+  if (!devices)
+    return devices.takeError();
+  for (index = 0; index < devices->size(); ++index)
+    if ((*devices)[index].handle == handles.device)
+      return openDriver((*devices)[index], handles);
+  return createStringError(
+      "the handle is not that of a device which the loader lists; for one tile "
+      "of a GPU, set ZE_FLAT_DEVICE_HIERARCHY=FLAT");
 }

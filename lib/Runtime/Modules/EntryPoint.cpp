@@ -55,24 +55,31 @@ static DenseSet<uint64_t> findVariables(const SPIRVModule &module,
 }
 
 std::vector<uint32_t>
-gpuatomic::detail::extractEntryPoint(const SPIRVModule &module,
-                                     StringRef name) {
-  const SPIRVInstruction *entry = module.findEntryPoint(name);
-  if (!entry)
-    return {};
-  uint32_t root = (*entry)[2];
-  SetVector<uint64_t> functions = findCallees(module.instructions, root);
-  DenseSet<uint64_t> variables = findVariables(module, *entry, name, functions);
+gpuatomic::detail::extractEntryPoints(const SPIRVModule &module,
+                                      ArrayRef<StringRef> names) {
+  DenseSet<const SPIRVInstruction *> entries;
+  DenseSet<uint64_t> functions, variables;
+  for (StringRef name : names) {
+    const SPIRVInstruction *entry = module.findEntryPoint(name);
+    if (!entry)
+      return {};
+    entries.insert(entry);
+    SetVector<uint64_t> callees = findCallees(module.instructions, (*entry)[2]);
+    functions.insert_range(callees);
+    variables.insert_range(findVariables(module, *entry, name, callees));
+  }
 
   auto isUnused = [&](const SPIRVInstruction &instruction) {
     if (instruction.function != 0)
       return !functions.contains(instruction.function);
     switch (instruction.getOp()) {
     case Op::OpEntryPoint:
-      return &instruction != entry;
+      return !entries.contains(&instruction);
     case Op::OpExecutionMode:
     case Op::OpExecutionModeId:
-      return instruction[1] != root;
+      return none_of(entries, [&](const SPIRVInstruction *entry) {
+        return (*entry)[2] == instruction[1];
+      });
     case Op::OpVariable:
       return !variables.contains(instruction.getResult());
     default:

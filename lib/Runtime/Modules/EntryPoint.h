@@ -12,9 +12,9 @@ namespace gpuatomic::detail {
 /// a module, as the validation layer holds it, and a driver need not read a
 /// large module again for each pipeline.
 ///
-/// Returns nothing if there is no such entry point.
-std::vector<uint32_t> extractEntryPoint(const SPIRVModule &module,
-                                        llvm::StringRef name);
+/// Returns nothing if an entry point is missing.
+std::vector<uint32_t> extractEntryPoints(const SPIRVModule &module,
+                                         llvm::ArrayRef<llvm::StringRef> names);
 
 /// Tells whether the entry points do the same in modules of their own. They do
 /// not if they share a variable in global memory that one of them may change.

@@ -34,7 +34,7 @@ Expected<VkPipeline> Shader::getPipeline(const std::string &entry,
   if (pipeline)
     return pipeline.get();
   std::string action = "create the kernel '" + entry + "'";
-  std::vector<uint32_t> words = extractEntryPoint(module, entry);
+  std::vector<uint32_t> words = extractEntryPoints(module, StringRef(entry));
   if (words.empty())
     return createStringError("cannot " + action +
                              ": the module has no such entry point");

@@ -40,6 +40,7 @@ public:
   Expected<std::unique_ptr<Buffer>> allocate(uint64_t bytes,
                                              Placement placement) override;
   Expected<std::unique_ptr<Module>> build(const Bundle &bundle) override;
+  Error prepare(const Dispatch &dispatch) override;
   Expected<double> run(ArrayRef<Command> commands,
                        const LaunchOptions &options) override;
 
@@ -197,6 +198,13 @@ void VulkanDriver::record(VkCommandBuffer commands, const Dispatch &dispatch,
                     dispatch.grid[2]);
 }
 
+Error VulkanDriver::prepare(const Dispatch &dispatch) {
+  std::lock_guard lock(mutex);
+  return getShader(dispatch)
+      .getPipeline(dispatch.step->entry, dispatch.block)
+      .takeError();
+}
+
 Expected<double> VulkanDriver::run(ArrayRef<Command> commands,
                                    const LaunchOptions &options) {
   std::lock_guard lock(mutex);
@@ -221,7 +229,7 @@ Expected<double> VulkanDriver::run(ArrayRef<Command> commands,
                             Usage::Device))
     return error;
 
-  auto prepare = [&](VkCommandBuffer list) { recordArguments(list, slots); };
+  auto setUp = [&](VkCommandBuffer list) { recordArguments(list, slots); };
   auto recordAll = [&](VkCommandBuffer list) {
     for (auto [index, command, ready] : enumerate(commands, readyDispatches)) {
       if (index != 0)
@@ -236,9 +244,9 @@ Expected<double> VulkanDriver::run(ArrayRef<Command> commands,
   };
   const char *action = "run the kernel";
   if (options.timed)
-    return queue.submitTimed(action, prepare, recordAll);
+    return queue.submitTimed(action, setUp, recordAll);
   if (Error error = queue.submit(action, [&](VkCommandBuffer list) {
-        prepare(list);
+        setUp(list);
         recordAll(list);
       }))
     return error;

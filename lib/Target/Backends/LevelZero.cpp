@@ -104,9 +104,15 @@ const Backend &gpuatomic::getLevelZeroBackend() {
     spir.needsSPIRVWorkarounds = true;
     spir.hasUniformReductions = true;
     spir.dynamicMemory = DynamicMemory::Argument;
+    spir.memoryModel.hasMovesWithSubwordExchange = true;
+    spir.memoryModel.loopsOnMoves = true;
+    // Intel's compiler keeps its lock there, and the partial results of a
+    // reduction or a scan of the workgroup.
+    spir.driverWorkgroupBytes = 64;
+    spir.driverBytesPerThread = 8;
 
     // From Xe3, Intel's compiler may give a kernel so many registers that only
-    // 512 threads fit, and a module does not tell it the size.
+    // 512 threads fit.
     spir.gpu.variantWorkgroupSize = 512;
     spir.gpu.minSavedLanes = 4;
     // Intel's compiler makes an atomic `or` of one.

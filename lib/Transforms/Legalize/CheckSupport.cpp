@@ -29,15 +29,22 @@ static LogicalResult checkAtomic(Operation *op, const Target &target,
     std::string type;
     llvm::raw_string_ostream(type) << request.type;
     return emitError(op->getLoc())
-           << request.getVerb() << " on " << type
-           << " needs a loop, which --require-native forbids: "
-           << strategy.reason;
+           << request.getVerb() << " on " << type << " needs a "
+           << (strategy.method == Method::DriverLock ? "lock" : "loop")
+           << ", which --require-native forbids: " << strategy.reason;
   }
   if (request.order == Order::SeqCst && !target.hasSeqCst &&
       strategy.method != Method::Plain)
     emitWarning(op->getLoc())
         << target.name << " has no seq_cst; this " << request.getVerb()
         << " is acq_rel between barriers, with no single order of all such ops";
+  if (request.scope == Scope::System && request.order != Order::Relaxed &&
+      target.fencesOnlyDevice && request.spaces.contains(Space::Global))
+    emitWarning(op->getLoc())
+        << "the driver of " << target.name
+        << " fences only the device, so this " << request.getVerb()
+        << " at system scope orders nothing for the host; "
+           "use device scope, and let the host wait for the kernel";
   return success();
 }
 

@@ -194,6 +194,19 @@ static void retypeAsIntegers(Operation *root,
                                         /*replaceTypes=*/true);
 }
 
+/// Gives a native atomic its type back, between casts.
+static void restoreType(ModifyOp op, Type type) {
+  OpBuilder builder(op);
+  Type bits = op.getType();
+  op.getValueMutable().assign(
+      arith::BitcastOp::create(builder, op.getLoc(), type, op.getValue()));
+  builder.setInsertionPointAfter(op);
+  op.getResult().setType(type);
+  auto old =
+      arith::BitcastOp::create(builder, op.getLoc(), bits, op.getResult());
+  op.getResult().replaceAllUsesExcept(old, old);
+}
+
 namespace {
 struct EmulateNarrowFloats
     : TargetPass<
@@ -214,7 +227,12 @@ struct EmulateNarrowFloats
                       llvm::any_of(op->getResultTypes(), isNarrow)) &&
                      computes(op))
               computeInF32(op, isNarrow);
+          auto atomics = collect<ModifyOp>(module);
+          llvm::erase_if(atomics,
+                         [](ModifyOp op) { return !op.getType().isBF16(); });
           retypeAsIntegers(module, isNarrow);
+          for (ModifyOp op : atomics)
+            restoreType(op, BFloat16Type::get(op.getContext()));
           return success();
         });
   }

@@ -69,7 +69,8 @@ protected:
 
   /// The bytes of the cut module, in which names can be searched for.
   std::string extract(const char *name) {
-    std::vector<uint32_t> words = extractEntryPoint(assemble(""), name);
+    std::vector<uint32_t> words =
+        extractEntryPoints(assemble(""), llvm::StringRef(name));
     EXPECT_EQ(spvValidateBinary(context, words.data(), words.size(), nullptr),
               SPV_SUCCESS);
     return {reinterpret_cast<char *>(words.data()), 4 * words.size()};

@@ -16,6 +16,7 @@ static std::vector<std::string> listAtomics(const Target &target) {
   for (const auto &[instruction, support] : target.atomics)
     names.push_back(instruction.getName() +
                     (support == Support::DriverLoop ? "~" : "") +
+                    (support == Support::DriverLock ? "#" : "") +
                     (target.flushingAtomics.count(instruction) ? "!" : ""));
   return names;
 }
@@ -43,7 +44,7 @@ TEST(Presets, PascalHasOnlyItsOwnInstructions) {
 TEST(Presets, XeLPLoopsForAnAddAndLacksF64) {
   Target target = valueOf(getPreset("intel-xe-lp"));
   EXPECT_THAT(listAtomics(target),
-              ElementsAre("int64.global", "int64.workgroup~", "add.f32.global~",
+              ElementsAre("int64.global", "int64.workgroup#", "add.f32.global~",
                           "add.f32.workgroup~", "minmax.f32.global",
                           "minmax.f32.workgroup"));
   EXPECT_FALSE(target.hasF64);
@@ -84,7 +85,8 @@ TEST(Atomics, AListCannotSupplyArithmetic) {
 }
 
 TEST(Atomics, WhatTheCodeCannotHoldIsRefused) {
-  EXPECT_REFUSED(replace("vulkan", "add.bf16"), "SPIR-V has no instruction");
+  EXPECT_REFUSED(replace("vulkan", "add.bf16x2"), "SPIR-V has no instruction");
+  EXPECT_REFUSED(replace("vulkan", "add.bf16"), "only Level Zero's SPIR-V");
   EXPECT_REFUSED(replace("sm_90", "minmax.f32"), "PTX has no instruction");
   EXPECT_REFUSED(replace("sm_80", "add.bf16.global"), "needs sm_90");
   EXPECT_REFUSED(replace("sm_90", "add.f32x2.workgroup"), "global memory only");
