@@ -99,7 +99,7 @@ INTEL = {
 MESA = {
     "radv": mesa("radeon", "amdgpu", AMDGPU_GPU_ID="navi31"),
     "turnip": mesa("freedreno", "freedreno", FD_GPU_ID="740"),
-    "nvk": mesa("nouveau", "nouveau"),
+    "nvk": mesa("nouveau", "nouveau", NOUVEAU_CHIPSET="162"),
 }
 WITH_LOCK = ["intel-xe-lp", "intel-xe-hpg", "intel-xe-lpg"]
 

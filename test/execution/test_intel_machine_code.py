@@ -42,14 +42,16 @@ def write_case(verb, element, memory):
     buffer = f"memref<?x{element}>"
     array = f"memref<{CELLS}x{element}, {LOCAL}>"
     cell = f"%cells[%k] : {element}, {array if memory == 'workgroup' else buffer}"
+    region = f"^bb0(%x: {element}): gpuatomic.yield %v : {element}"
     op = {
         "load": f"%r = gpuatomic.load {cell}",
         "store": f"gpuatomic.store %v, {cell}\n%r = memref.load %values[%k] : {buffer}",
         "compare_exchange": f"%r, %ok = gpuatomic.compare_exchange %v, %w, {cell}",
-        "update": f"%r = gpuatomic.update {cell} {{ ^bb0(%x: {element}): gpuatomic.yield %v : {element} }}",
+        "update": f"%r = gpuatomic.update {cell} {{ {region} }}",
     }.get(verb, f"%r = gpuatomic.modify {verb} %v, {cell}")
     cells = f") workgroup(%cells: {array}" if memory == "workgroup" else f", %cells: {buffer}"
-    return f"""gpu.func @{verb}_{element}_{memory}(%keys: memref<?xindex>, %values: {buffer}{cells}) kernel {{
+    return f"""gpu.func @{verb}_{element}_{memory}(
+        %keys: memref<?xindex>, %values: {buffer}{cells}) kernel {{
         %i = gpu.thread_id x
         %k = memref.load %keys[%i] : memref<?xindex>
         %v = memref.load %values[%i] : {buffer}
@@ -92,7 +94,8 @@ PASS_MESSAGE_IN_C = """
       size_t t = get_local_id(0);
       data[t] = out[t];
       __scoped_atomic_store_n(flag + t, 1, __ATOMIC_RELEASE, __MEMORY_SCOPE_WRKGRP);
-      out[t] = data[__scoped_atomic_load_n(flag + (t ^ 32), __ATOMIC_ACQUIRE, __MEMORY_SCOPE_WRKGRP)];
+      int at = __scoped_atomic_load_n(flag + (t ^ 32), __ATOMIC_ACQUIRE, __MEMORY_SCOPE_WRKGRP);
+      out[t] = data[at];
     }}"""
 
 

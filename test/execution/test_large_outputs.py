@@ -102,7 +102,8 @@ def test_several_narrow_vectors_in_flight(device, tmp_path):
     passes += ["--gpuatomic-assume=assume-relaxed", "--cse", "--gpuatomic-optimize-kernels"]
     source = call("atomic-opt", ROOT / "bench/kernels/rows.mlir", *passes).stdout
     packed = source[source.index("@rows_f16_packed") : source.index("@rows_f16(")]
-    assert re.search(r"(.*gpuatomic.modify.*vector<4xf16>\n){2}", packed)
+    steps = re.findall(r"(vector.load|gpuatomic.modify).*vector<4xf16>", packed)
+    assert steps[:4] == ["vector.load"] * 2 + ["gpuatomic.modify"] * 2
 
     random = np.random.default_rng(0)
     keys, values = random.integers(0, 4001, 4099, np.int32), random.integers(-3, 4, (4099, 36))
