@@ -7,6 +7,9 @@ set(package_dir lib/cmake/GPUAtomic)
 
 install(TARGETS GPUAtomicC EXPORT GPUAtomicCTargets
   LIBRARY DESTINATION lib COMPONENT Runtime NAMELINK_COMPONENT Development)
+set_target_properties(GPUAtomicRunner PROPERTIES EXPORT_NAME Runner)
+add_library(GPUAtomic::Runner ALIAS GPUAtomicRunner)
+install(TARGETS GPUAtomicRunner EXPORT GPUAtomicCTargets LIBRARY DESTINATION lib COMPONENT Tools)
 install(TARGETS ze-cpu-driver LIBRARY DESTINATION lib COMPONENT Runtime)
 
 foreach(tool IN LISTS GPUATOMIC_TOOLS)

@@ -2,6 +2,7 @@
 
 #include "gpuatomic/Analysis/Spaces.h"
 
+#include "IR/Marks.h"
 #include "Planner/Origin.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -34,6 +35,16 @@ static Values getLoopSources(scf::ForOp loop, unsigned index) {
   return {loop.getInitArgs()[index], loop.getYieldedValues()[index]};
 }
 
+/// The memref whose descriptor a pointer was taken from, or null.
+static Value getAddressedMemRef(LLVM::IntToPtrOp op) {
+  auto cast = op.getArg().getDefiningOp<arith::IndexCastOp>();
+  if (!cast || !op->hasAttr(basedAttrName))
+    return nullptr;
+  auto address =
+      cast.getIn().getDefiningOp<memref::ExtractAlignedPointerAsIndexOp>();
+  return address ? address.getSource() : Value();
+}
+
 /// The values that `value` is one step removed from. None for an origin.
 static Values getSources(Value value) {
   if (auto argument = dyn_cast<BlockArgument>(value)) {
@@ -60,6 +71,10 @@ static Values getSources(Value value) {
       .Case<LLVM::GEPOp, LLVM::AddrSpaceCastOp, memref::TransposeOp,
             memref::ExtractStridedMetadataOp>(
           [](Operation *op) -> Values { return {op->getOperand(0)}; })
+      .Case([](LLVM::IntToPtrOp op) -> Values {
+        Value memref = getAddressedMemRef(op);
+        return memref ? Values{memref} : Values();
+      })
       .Case<arith::SelectOp, LLVM::SelectOp>([](Operation *op) -> Values {
         return {op->getOperand(1), op->getOperand(2)};
       })
@@ -150,5 +165,14 @@ SpaceSet gpuatomic::getSpaces(Value base) {
 SpaceSet gpuatomic::getSpaces(AccessOp op) {
   if (std::optional<Space> promised = op.getSpace())
     return *promised;
-  return getSpaces(op.getBase());
+  // What a launch takes from the host is global, even from the host's stack.
+  auto launch = op->getParentOfType<gpu::LaunchOp>();
+  if (!launch)
+    return getSpaces(op.getBase());
+  SpaceSet spaces;
+  for (Value origin : getOrigins(op.getBase()))
+    spaces |= launch.getBody().isAncestor(origin.getParentRegion())
+                  ? getSpaces(origin)
+                  : SpaceSet(Space::Global);
+  return spaces;
 }

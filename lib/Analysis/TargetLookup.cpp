@@ -4,7 +4,9 @@
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
+#include "mlir/Dialect/LLVMIR/XeVMDialect.h"
 #include "mlir/Dialect/SPIRV/IR/TargetAndABI.h"
+#include "llvm/ADT/StringSwitch.h"
 
 #include <mutex>
 
@@ -67,6 +69,11 @@ static llvm::Expected<Target> readTarget(Attribute attr) {
     return deriveTarget(env);
   if (auto nvvm = dyn_cast<NVVM::NVVMTargetAttr>(attr))
     return deriveTarget(nvvm);
+  if (auto xevm = dyn_cast<xevm::XeVMTargetAttr>(attr))
+    return getPreset(llvm::StringSwitch<StringRef>(xevm.getChip())
+                         .Case("pvc", "intel-xe-hpc")
+                         .Case("bmg", "intel-xe2")
+                         .Default("level-zero"));
   return cast<TargetAttr>(attr).getTarget();
 }
 
@@ -83,8 +90,11 @@ static Attribute findTargetAttr(Operation *op) {
     if (!module || !module.getTargetsAttr())
       continue;
     for (Attribute candidate : module.getTargetsAttr())
-      if (!derived &&
-          isa<NVVM::NVVMTargetAttr, spirv::TargetEnvAttr>(candidate))
+      if (isa<TargetAttr>(candidate))
+        return candidate;
+    for (Attribute candidate : module.getTargetsAttr())
+      if (!derived && (isa<xevm::XeVMTargetAttr, NVVM::NVVMTargetAttr,
+                           spirv::TargetEnvAttr>(candidate)))
         derived = candidate;
   }
   return derived;

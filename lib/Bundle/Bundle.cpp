@@ -99,8 +99,13 @@ Expected<const Kernel *> Bundle::findKernel(StringRef name) const {
       return &kernel;
   // A C++ kernel also goes by its mangled name.
   for (const Kernel &kernel : kernels)
-    if (!kernel.variants.empty() && kernel.variants.back().step.entry == name)
+    if (!kernel.variants.empty() && kernel.variants.back().step.entry == name &&
+        !StringRef(kernel.name).ends_with(("::" + name).str()))
       return &kernel;
+  // One that was chosen as `MODULE::NAME` goes by `NAME` too.
+  if (kernels.size() == 1 &&
+      StringRef(kernels.front().name).ends_with(("::" + name).str()))
+    return &kernels.front();
 
   if (kernels.empty())
     return makeError("there is no kernel");

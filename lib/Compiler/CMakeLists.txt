@@ -2,7 +2,9 @@ gpuatomic_add_mlir_library(GPUAtomicCompiler
   CompileMLIR.cpp
   Compiler.cpp
   ControlFlow.cpp
+  EmbedBundles.cpp
   ExportSPIR.cpp
+  GatherKernels.cpp
   LLVM/ApplyPlan.cpp
   LLVM/Atomics.cpp
   LLVM/Batches.cpp
@@ -53,7 +55,9 @@ gpuatomic_add_mlir_library(GPUAtomicCompiler
   NVPTX.cpp
   Output.cpp
   Pipelines.cpp
+  Program.cpp
   Recovery.cpp
+  RegisterPasses.cpp
   Registration.cpp
   Session.cpp
   Signatures.cpp

@@ -2,10 +2,7 @@
 
 #include "Compiler/MLIRInput.h"
 
-#include "IR/Collect.h"
-#include "Support/Text.h"
-#include "Transforms/Launch.h"
-#include "gpuatomic/IR/Dialect.h"
+#include "Compiler/GatherKernels.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
@@ -64,82 +61,15 @@ static LogicalResult checkNesting(Block &top) {
   return success();
 }
 
-/// Moves the contents of `from` into `into`. Helpers and globals give way to a
-/// name that is taken; kernels are launched by name, and cannot.
-static LogicalResult merge(gpu::GPUModuleOp from, gpu::GPUModuleOp into) {
-  SymbolTable source(from), destination(into);
-  auto symbols = llvm::to_vector(from.getOps<SymbolOpInterface>());
-  for (SymbolOpInterface symbol : symbols) {
-    Operation *other = destination.lookup(symbol.getName());
-    if (!other)
-      continue;
-    bool isKernel = isa<gpu::GPUFuncOp>(*symbol);
-    if (isKernel && isa<gpu::GPUFuncOp>(other)) {
-      InFlightDiagnostic error = emitError(symbol.getLoc())
-                                 << "two kernels are named '"
-                                 << symbol.getName() << "'";
-      error.attachNote(other->getLoc()) << "the other is here";
-      return error;
-    }
-    if (failed(isKernel ? destination.renameToUnique(other, &source)
-                        : source.renameToUnique(symbol, &destination)))
-      return emitError(symbol.getLoc(),
-                       "cannot rename this to join the modules");
-  }
-  for (SymbolOpInterface symbol : symbols)
-    symbol->moveBefore(into.getBody(), into.getBody()->end());
-  return success();
-}
-
-/// Drops the kernels other than the one that the options name, if they do.
-static LogicalResult selectKernel(Session &session,
-                                  ArrayRef<gpu::GPUModuleOp> modules) {
-  SmallVector<std::pair<gpu::GPUFuncOp, std::string>> entries;
-  for (gpu::GPUModuleOp module : modules) {
-    for (auto entry : module.getOps<gpu::GPUFuncOp>()) {
-      FailureOr<Launch> launch = Launch::read(entry);
-      if (failed(launch))
-        return failure();
-      if (entry.isKernel())
-        entries.push_back({entry, launch->kernel});
-    }
-  }
-  if (entries.empty())
-    return session.emitError() << "there is no kernel here; write a `gpu.func` "
-                                  "marked `kernel` in a `gpu.module`";
-  StringRef wanted = session.options.kernel;
-  if (wanted.empty())
-    return success();
-  SmallVector<StringRef> names(llvm::make_second_range(entries));
-  if (!llvm::is_contained(names, wanted))
-    return session.emitError()
-           << "no kernel is named " << quote(wanted) << suggest(wanted, names);
-  for (auto &[entry, name] : entries)
-    if (name != wanted)
-      entry.erase();
-  return success();
-}
-
 OwningOpRef<ModuleOp> gpuatomic::readKernels(Session &session) {
   if (!isBytecode(session.source) && failed(checkNesting(session)))
     return nullptr;
+  // The host's ops may be of any dialect. The allow-list guards the kernels.
+  session.context.allowUnregisteredDialects();
   OwningOpRef<ModuleOp> file = parseSourceFile<ModuleOp>(
       session.sources,
       ParserConfig(&session.context, /*verifyAfterParse=*/false));
   if (!file || failed(checkNesting(*file->getBody())) || failed(verify(*file)))
     return nullptr;
-  SmallVector<gpu::GPUModuleOp> modules = collect<gpu::GPUModuleOp>(*file);
-  if (failed(selectKernel(session, modules)))
-    return nullptr;
-
-  OwningOpRef<ModuleOp> result = ModuleOp::create(file->getLoc());
-  OpBuilder builder = OpBuilder::atBlockEnd(result->getBody());
-  auto kernels = gpu::GPUModuleOp::create(builder, file->getLoc(), "kernels");
-  session.context.loadDialect<GPUAtomicDialect>();
-  kernels->setAttr(TargetAttr::attributeName,
-                   TargetAttr::get(&session.context, session.target));
-  for (gpu::GPUModuleOp module : modules)
-    if (failed(merge(module, kernels)))
-      return nullptr;
-  return result;
+  return gatherKernels(session, *file);
 }

@@ -56,18 +56,18 @@ void gpuatomic::buildSPIRVPipeline(OpPassManager &pm, SPIRVOptions options) {
   ExpandSubgroupOpsPassOptions subgroups;
   subgroups.keepReductions = true;
   pm.addNestedPass<gpu::GPUModuleOp>(createExpandSubgroupOpsPass(subgroups));
-  pm.addNestedPass<gpu::GPUModuleOp>(createConvertMemRefToPointersPass());
+  pm.addPass(createConvertMemRefToPointersPass());
   pm.addPass(createEmulateNarrowFloatsPass());
-  pm.addPass(createCSEPass());
+  pm.addNestedPass<gpu::GPUModuleOp>(createCSEPass());
   ConvertGPUAtomicToSPIRVPassOptions convert;
   convert.placeholders = options.placeholders;
   pm.addPass(createConvertGPUAtomicToSPIRVPass(convert));
 }
 
 void gpuatomic::buildNVVMPipeline(OpPassManager &pm) {
+  pm.addNestedPass<gpu::GPUModuleOp>(createExpandSubgroupOpsPass());
+  pm.addPass(createConvertMemRefToPointersPass());
   OpPassManager &kernels = pm.nest<gpu::GPUModuleOp>();
-  kernels.addPass(createExpandSubgroupOpsPass());
-  kernels.addPass(createConvertMemRefToPointersPass());
   kernels.addPass(createConvertGPUAtomicToNVVMPass());
   addSCFLowering(kernels);
   kernels.addPass(createConvertGpuOpsToNVVMOps());

@@ -55,10 +55,12 @@ static void requireKnownSizes(std::optional<ArrayRef<int32_t>> sizes,
         {launch::equal(launch::fact(fact, i), size), message});
 }
 
-static LogicalResult addEntry(Kernel &kernel, gpu::GPUFuncOp entry,
-                              const Launch &launch, const WordAccesses &words) {
+/// Describes the entry point's arguments, which are the kernel's too.
+static FailureOr<Step> describeStep(Kernel &kernel, const Launch &launch,
+                                    const WordAccesses &words) {
+  gpu::GPUFuncOp entry = launch.entry;
   Step step = {entry.getName().str(), launch.grid, launch.block, {}};
-  std::vector<Scratch> scratch;
+  kernel.scratch.clear();
   for (unsigned i = 0; i < entry.getNumArguments(); ++i) {
     FailureOr<Parameter> parameter = describeParameter(entry.getArgument(i));
     if (failed(parameter))
@@ -67,7 +69,7 @@ static LogicalResult addEntry(Kernel &kernel, gpu::GPUFuncOp entry,
     Attribute cells = entry.getArgAttr(i, scratchAttrName);
     FailureOr<Expr> expr = Expr();
     if (value || cells)
-      expr = readExpr(entry, value ? value : cells);
+      expr = readExpr(entry.getLoc(), value ? value : cells);
     if (failed(expr))
       return failure();
     if (value) {
@@ -76,7 +78,7 @@ static LogicalResult addEntry(Kernel &kernel, gpu::GPUFuncOp entry,
     }
     llvm::append_range(step.arguments, getEntryArguments(*parameter, i));
     if (cells) {
-      scratch.push_back({parameter->type, *expr});
+      kernel.scratch.push_back({parameter->type, *expr});
       continue;
     }
     if (i >= kernel.parameters.size())
@@ -91,48 +93,58 @@ static LogicalResult addEntry(Kernel &kernel, gpu::GPUFuncOp entry,
     step.arguments.push_back({false, 8, sharedBytes, /*isLocal=*/true});
   else if (!collect<gpu::DynamicSharedMemoryOp>(entry).empty())
     step.sharedBytes = launch.sharedBytes.value_or(sharedBytes);
+  return step;
+}
 
-  if (launch.isAfter) {
-    kernel.after.push_back(std::move(step));
-    return success();
+static FailureOr<Kernel> describeKernel(const LaunchPlan &plan,
+                                        const WordAccesses &words) {
+  Kernel kernel;
+  kernel.name = plan.kernel;
+  for (const Launch &launch : plan.after) {
+    FailureOr<Step> step = describeStep(kernel, launch, words);
+    if (failed(step))
+      return failure();
+    kernel.after.push_back(std::move(*step));
   }
-  kernel.variants.push_back({launch.conditions, std::move(step)});
+  for (const Launch &launch : plan.variants) {
+    FailureOr<Step> step = describeStep(kernel, launch, words);
+    if (failed(step))
+      return failure();
+    kernel.variants.push_back({launch.conditions, std::move(*step)});
+  }
+
   // The last variant is the user's own kernel, and its word stands.
-  kernel.scratch = std::move(scratch);
+  gpu::GPUFuncOp entry = plan.variants.back().entry;
   if (auto messages = entry->getAttrOfType<ArrayAttr>(assertionsAttrName))
     kernel.assertions = {messages.getAsValueRange<StringAttr>().begin(),
                          messages.getAsValueRange<StringAttr>().end()};
-  kernel.passes = launch.passes;
-  kernel.requirements = launch.requirements;
+  kernel.passes = plan.passes;
+  kernel.requirements = plan.requirements;
   if (auto limit = entry->getAttrOfType<IntegerAttr>(sharedLimitAttrName))
     kernel.requirements.push_back(
-        {launch::apply(Expr::Op::Le, sharedBytes, limit.getInt()),
+        {launch::apply(Expr::Op::Le, Expr::get(Expr::Op::SharedBytes),
+                       limit.getInt()),
          "the kernel leaves room for " + formatBytes(limit.getInt()) +
              " of dynamic shared memory"});
   requireKnownSizes(entry.getKnownBlockSize(), Expr::Op::Block,
                     "known_block_size", kernel);
   requireKnownSizes(entry.getKnownGridSize(), Expr::Op::Grid, "known_grid_size",
                     kernel);
-  return success();
+  return kernel;
 }
 
 FailureOr<std::vector<Kernel>>
 gpuatomic::describeKernels(gpu::GPUModuleOp module) {
   WordAccesses words(module);
+  FailureOr<std::vector<LaunchPlan>> plans = LaunchPlan::read(module);
+  if (failed(plans))
+    return failure();
   std::vector<Kernel> kernels;
-  llvm::StringMap<size_t> positions;
-  for (auto entry : module.getOps<gpu::GPUFuncOp>()) {
-    if (!entry.isKernel())
-      continue;
-    FailureOr<Launch> launch = Launch::read(entry);
-    if (failed(launch))
+  for (const LaunchPlan &plan : *plans) {
+    FailureOr<Kernel> kernel = describeKernel(plan, words);
+    if (failed(kernel))
       return failure();
-    auto [position, isNew] =
-        positions.try_emplace(launch->kernel, kernels.size());
-    if (isNew)
-      kernels.emplace_back().name = launch->kernel;
-    if (failed(addEntry(kernels[position->second], entry, *launch, words)))
-      return failure();
+    kernels.push_back(std::move(*kernel));
   }
   return kernels;
 }

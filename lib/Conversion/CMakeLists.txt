@@ -6,13 +6,19 @@ gpuatomic_add_mlir_library(GPUAtomicConversion
   GPUAtomicToSPIRV/UpstreamWorkarounds.cpp
   GPUAtomicToSPIRV/GPUAtomicToSPIRV.cpp
   GPUAtomicToSPIRV/KernelPatterns.cpp
+  GPUAtomicToSPIRV/LaunchedModule.cpp
   GPUAtomicToSPIRV/Layout.cpp
   GPUAtomicToSPIRV/PointerPatterns.cpp
   GPUAtomicToSPIRV/PushConstants.cpp
   GPUAtomicToSPIRV/ShaderAccesses.cpp
   GPUAtomicToSPIRV/ShaderVariables.cpp
   GPUAtomicToSPIRV/Lowering.cpp
+  GPUAtomicToUpstream/BeforeUpstream.cpp
+  GPUAtomicToUpstream/WithUpstream.cpp
+  LLVMToGPUAtomic/Descriptors.cpp
+  LLVMToGPUAtomic/Kernels.cpp
   LLVMToGPUAtomic/LLVMToGPUAtomic.cpp
+  MemRefToPointers/Launches.cpp
   MemRefToGPUAtomic/MemRefToGPUAtomic.cpp
   MemRefToPointers/Descriptor.cpp
   MemRefToPointers/KernelABI.cpp

@@ -3,6 +3,10 @@
 #include "gpuatomic/IR/Ops.h"
 
 #include "IR/Bytecode.h"
+#include "IR/Exprs.h"
+#include "IR/Marks.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "mlir/Transforms/InliningUtils.h"
@@ -41,6 +45,7 @@ void GPUAtomicDialect::initialize() {
 #include "gpuatomic/IR/Attributes.cpp.inc"
       >();
   addInterfaces<BytecodeInterface, InlineEverything>();
+  declarePromisedInterface<gpu::TargetAttrInterface, TargetAttr>();
 }
 
 LogicalResult GPUAtomicDialect::verifyOperationAttribute(Operation *op,
@@ -48,7 +53,23 @@ LogicalResult GPUAtomicDialect::verifyOperationAttribute(Operation *op,
   if (attr.getName() == TargetAttr::attributeName &&
       !isa<TargetAttr>(attr.getValue()))
     return op->emitError() << attr.getName() << " must be a #gpuatomic.target";
+  bool isMark =
+      llvm::is_contained({relaxedMark, reassociateMark, reproducibleMark},
+                         attr.getName().getValue());
+  if (isMark && (!isa<UnitAttr>(attr.getValue()) ||
+                 !isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op)))
+    return op->emitError()
+           << attr.getName()
+           << " takes no value, and marks only an atomic of the memref dialect";
   return success();
+}
+
+LogicalResult GPUAtomicDialect::verifyRegionArgAttribute(Operation *op,
+                                                         unsigned, unsigned,
+                                                         NamedAttribute attr) {
+  if (attr.getName() != valueAttrName && attr.getName() != scratchAttrName)
+    return success();
+  return readExpr(op->getLoc(), attr.getValue());
 }
 
 Order gpuatomic::join(Order a, Order b) {
@@ -61,26 +82,4 @@ Order gpuatomic::join(Order a, Order b) {
 
 bool gpuatomic::isFloatKind(Kind kind) {
   return kind >= Kind::AddF && kind <= Kind::MaxNumF;
-}
-
-/// Unlike `loadTarget`, reads no file: IR means the same on every machine.
-static llvm::Expected<Target> readDescription(StringRef description) {
-  if (description.ltrim().starts_with("{"))
-    return Target::fromJSON(description);
-  return getPreset(description);
-}
-
-LogicalResult TargetAttr::verify(function_ref<InFlightDiagnostic()> emitError,
-                                 StringRef description) {
-  if (llvm::Error error = readDescription(description).takeError())
-    return emitError() << llvm::toString(std::move(error));
-  return success();
-}
-
-TargetAttr TargetAttr::get(MLIRContext *context, const Target &target) {
-  return get(context, target.toJSON());
-}
-
-Target TargetAttr::getTarget() const {
-  return llvm::cantFail(readDescription(getDescription()));
 }

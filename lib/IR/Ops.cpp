@@ -3,6 +3,7 @@
 #include "gpuatomic/IR/Ops.h"
 
 #include "IR/Bytecode.h"
+#include "IR/Exprs.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/PatternMatch.h"
 

@@ -9,7 +9,7 @@
 
 using namespace llvm;
 using namespace gpuatomic;
-using gpuatomic::detail::getDenseStrides;
+using namespace gpuatomic::detail;
 using Kind = Parameter::Kind;
 
 SmallVector<int64_t, 4>
@@ -57,21 +57,7 @@ uint64_t gpuatomic::detail::countCells(const Argument &view) {
   return cells;
 }
 
-namespace {
-/// Addresses, with the end left out.
-struct Range {
-  uint64_t begin = 0;
-  uint64_t end = 0;
-
-  bool overlaps(Range other) const {
-    return std::max(begin, other.begin) < std::min(end, other.end);
-  }
-};
-} // namespace
-
-/// The bytes from a view's lowest element to its highest. There are none if
-/// they pass either end of the address space.
-static std::optional<Range> getSpan(const Argument &view) {
+std::optional<Range> gpuatomic::detail::getSpan(const Argument &view) {
   if (is_contained(view.sizes, 0))
     return Range{view.bits, view.bits};
   uint64_t below = 0, above = 1;

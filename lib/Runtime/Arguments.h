@@ -23,6 +23,20 @@ uint64_t countCells(const Argument &view);
 bool isAlone(const Kernel &kernel, llvm::ArrayRef<Argument> arguments,
              size_t index);
 
+/// Addresses, with the end left out.
+struct Range {
+  uint64_t begin = 0;
+  uint64_t end = 0;
+
+  bool overlaps(Range other) const {
+    return std::max(begin, other.begin) < std::min(end, other.end);
+  }
+};
+
+/// The bytes from a view's lowest element to its highest. There are none if
+/// they pass either end of the address space.
+std::optional<Range> getSpan(const Argument &view);
+
 } // namespace gpuatomic::detail
 
 #endif // GPUATOMIC_LIB_RUNTIME_ARGUMENTS_H

@@ -27,6 +27,7 @@ gpuatomic::finalizeSPIRV(ArrayRef<uint32_t> words, const Target &target) {
       return linkage && !linkage->isImport;
     });
   }
+  castGenericPointersAsBytes(module);
   mergeDuplicateTypes(module);
   removeUnusedGlobals(module);
   shuffleInPlaceOfBroadcasts(module, target);

@@ -4,6 +4,7 @@ gpuatomic_add_library(GPUAtomicSPIRV
   Cleanup.cpp
   EntryPoints.cpp
   Environment.cpp
+  GenericCasts.cpp
   Module.cpp
   Placeholders.cpp
   Requirements.cpp

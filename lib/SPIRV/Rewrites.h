@@ -12,6 +12,10 @@ namespace gpuatomic::binary {
 /// and each `Location` of a Kernel module into an `Alignment`.
 llvm::Error replacePlaceholders(Module &module);
 
+/// Tests the memory of a generic pointer only through a pointer to bytes.
+/// Intel's compiler has the test for no other type.
+void castGenericPointersAsBytes(Module &module);
+
 /// Leaves one declaration of each type that may be declared only once.
 void mergeDuplicateTypes(Module &module);
 

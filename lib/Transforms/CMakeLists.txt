@@ -32,6 +32,9 @@ gpuatomic_add_mlir_library(GPUAtomicTransforms
   ExactSum/Limbs.cpp
   Explain.cpp
   FlatBuffer.cpp
+  Host/PrepareHost.cpp
+  Host/ReduceWithAtomics.cpp
+  Host/StripAttributes.cpp
   Lanes.cpp
   Launch.cpp
   Legalize/CheckSupport.cpp

@@ -1,47 +1,55 @@
-//===- Launch.h - Launch plans as attributes of kernels ---------*- C++ -*-===//
+//===- Launch.h - Reading and writing launch plans --------------*- C++ -*-===//
 
 #ifndef GPUATOMIC_LIB_TRANSFORMS_LAUNCH_H
 #define GPUATOMIC_LIB_TRANSFORMS_LAUNCH_H
 
 #include "Bundle/Shorthand.h"
+#include "IR/Exprs.h"
 #include "gpuatomic/Bundle/Bundle.h"
+#include "gpuatomic/IR/Ops.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 
 namespace gpuatomic {
 
-/// An entry point's part in the launch plan of a kernel. A `gpu.func` holds it
-/// as its `gpuatomic.launch` attribute, with each expression as text.
+/// An entry point's part in a plan. By default it is launched as the user asks.
 struct Launch {
-  /// An entry point with no attribute is its own kernel, launched as written.
-  static mlir::FailureOr<Launch> read(mlir::gpu::GPUFuncOp entry);
-  void write(mlir::gpu::GPUFuncOp entry) const;
+  explicit Launch(mlir::gpu::GPUFuncOp entry) : entry(entry) {}
+
+  mlir::gpu::GPUFuncOp entry;
+  std::vector<Expr> conditions;
+  std::array<Expr, 3> grid = launch::extent(Expr::Op::Grid);
+  std::array<Expr, 3> block = launch::extent(Expr::Op::Block);
+  /// The dynamic shared memory of a variant whose kernel has none.
+  std::optional<Expr> sharedBytes;
+};
+
+/// What a `gpuatomic.plan` says, or would say of a kernel that has none.
+struct LaunchPlan {
+  /// Gives one for each kernel, in the order of their last variants. Also reads
+  /// the `gpuatomic.launch` attributes that older releases wrote.
+  static mlir::FailureOr<std::vector<LaunchPlan>>
+  read(mlir::gpu::GPUModuleOp module);
+  /// Replaces the op or the attributes that the plan was read from.
+  void write();
+  /// Erases it with its entry points.
+  void erase();
+
+  llvm::SmallVector<mlir::gpu::GPUFuncOp> getEntries() const;
 
   /// The name by which the user launches it.
   std::string kernel;
-  /// It runs after the variant, and is not one itself.
-  bool isAfter = false;
-  std::vector<Expr> conditions;
-  std::array<Expr, 3> grid;
-  std::array<Expr, 3> block;
-  /// The dynamic shared memory of a variant whose kernel has none.
-  std::optional<Expr> sharedBytes;
-  /// These two hold for the whole plan, and are read from its last variant.
+  std::vector<Launch> variants, after;
   std::vector<Requirement> requirements;
   Expr passes = 1;
+  PlanOp op;
 };
 
-/// On an argument that the runtime computes: the expression for its value.
-inline constexpr llvm::StringLiteral valueAttrName = "gpuatomic.value";
-/// On an argument that is scratch memory: the expression for its length.
-inline constexpr llvm::StringLiteral scratchAttrName = "gpuatomic.scratch";
+/// Tells whether `kernel` is only the name of a plan.
+bool followsPlan(mlir::gpu::GPUFuncOp kernel);
 
 /// Adds an argument after the others, with an expression under `attrName`.
 mlir::BlockArgument appendArgument(mlir::gpu::GPUFuncOp entry, mlir::Type type,
                                    llvm::StringRef attrName, const Expr &expr);
-
-/// Reads an expression that `entry` holds as a string attribute.
-mlir::FailureOr<Expr> readExpr(mlir::gpu::GPUFuncOp entry,
-                               mlir::Attribute text);
 
 /// Moves `gpu.known_block_size` and `gpu.known_grid_size` to the attributes of
 /// the op itself, which are the ones that the passes keep true.

@@ -4,6 +4,7 @@
 #define GPUATOMIC_LIB_TRANSFORMS_PASSDETAIL_H
 
 #include "IR/Collect.h"
+#include "IR/HostCode.h"
 
 // The dialects that the generated bases of the passes name.
 #include "gpuatomic/Analysis/TargetLookup.h"
@@ -30,11 +31,14 @@ protected:
   virtual mlir::LogicalResult run(const TargetLookup &targets) = 0;
 
   /// Calls `visit` for each `OpT` there is now, with its target. It goes on
-  /// after a failure, so that every error is reported.
+  /// after a failure, so that every error is reported. The host's functions are
+  /// left out.
   template <typename OpT, typename Visit>
   mlir::LogicalResult forEach(const TargetLookup &targets, Visit visit) {
     bool succeeded = true;
     for (OpT op : collect<OpT>(this->getOperation())) {
+      if (isHostFunction(op))
+        continue;
       const Target *target = targets.find(op);
       if (!target)
         return mlir::failure();

@@ -158,3 +158,11 @@ def test_arc_a_allocates_past_4_gib(store):
     )
     problem = Problem([f"{(4 << 30) + 4096}xi8=0"], [1], [1])
     assert INTEL["intel-xe-hpg"].launch(bundle, problem) == "test"
+
+
+def test_memory_of_a_generic_pointer_to_doubles_is_tested(tmp_path):
+    """The quick sweep has no such case."""
+    cases = ["--source", "llvm", "--filter", r"^addf\.f64\.generic\..*native.*O0"]
+    check(*cases, "--target", "intel-xe2", "--prepare", tmp_path)
+    verdicts = check("--prepared", tmp_path, under=INTEL["intel-xe2"])
+    assert {verdict.status for verdict in verdicts.values()} <= {"right", "wrong"}

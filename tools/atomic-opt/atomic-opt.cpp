@@ -18,7 +18,11 @@ int main(int argc, char **argv) {
     mlir::registerAllPasses();
     gpuatomic::registerDialect(registry);
     gpuatomic::registerPasses();
-    return mlir::asMainReturnCode(
-        mlir::MlirOptMain(argc, argv, "Runs gpuatomic's passes\n", registry));
+    // The host code beside the kernels may be in any dialect.
+    std::string allow = "--allow-unregistered-dialect";
+    std::vector<char *> words(argv, argv + argc);
+    words.insert(words.begin() + 1, allow.data());
+    return mlir::asMainReturnCode(mlir::MlirOptMain(
+        words.size(), words.data(), "Runs gpuatomic's passes\n", registry));
   });
 }

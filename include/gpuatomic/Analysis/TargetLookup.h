@@ -10,8 +10,8 @@ namespace gpuatomic {
 /// Finds the target of each op. Copies share one cache.
 class TargetLookup {
 public:
-  /// Reads the nearest `gpuatomic.target`, `spirv.target_env` or
-  /// `#nvvm.target` on the ops around.
+  /// Reads the nearest `gpuatomic.target`, `spirv.target_env`, `#nvvm.target`
+  /// or `#xevm.target` on the ops around.
   TargetLookup();
   /// Gives every op the same target.
   TargetLookup(Target target);

@@ -35,6 +35,11 @@ void buildSPIRVPipeline(mlir::OpPassManager &pm, SPIRVOptions options = {});
 /// From legal kernels to the `llvm` and `nvvm` dialects.
 void buildNVVMPipeline(mlir::OpPassManager &pm);
 
+/// From a whole program to the `llvm` dialect, with a bundle for each module of
+/// kernels. The result calls `libGPUAtomicRunner.so`.
+void buildProgramPipeline(mlir::OpPassManager &pm,
+                          const CompileOptions &options);
+
 } // namespace gpuatomic
 
 #endif // GPUATOMIC_COMPILER_PIPELINES_H

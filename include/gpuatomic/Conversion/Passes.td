@@ -10,7 +10,10 @@ def ConvertMemRefToGPUAtomicPass : Pass<"convert-memref-to-gpuatomic"> {
   let description = [{
     `memref.atomic_rmw` becomes `gpuatomic.modify`, and
     `memref.generic_atomic_rmw` becomes `gpuatomic.update`. Both are `acq_rel`
-    at device scope.
+    at device scope. The unit attributes `gpuatomic.relaxed`,
+    `gpuatomic.reassociate` and `gpuatomic.reproducible` do for one op what the
+    flags of `atomic-compile` do for all. In a module with kernels or launches,
+    the host's atomics are left alone.
   }];
   let dependentDialects = ["gpuatomic::GPUAtomicDialect"];
 }
@@ -20,20 +23,21 @@ def ConvertLLVMToGPUAtomicPass
   let summary = "Raises the atomics and fences of the llvm and ptr dialects";
   let description = [{
     Each keeps its order, its sync scope and `volatile`. One that is not aligned
-    to its size, or has more than 128 bits, is an error.
+    to its size, or has more than 128 bits, is an error. A field that is read from a
+    memref's descriptor becomes the `memref` op that gives it.
   }];
   let dependentDialects = expansionDialects;
 }
 
-def ConvertMemRefToPointersPass
-    : Pass<"convert-memref-to-pointers", "mlir::gpu::GPUModuleOp"> {
+def ConvertMemRefToPointersPass : Pass<"convert-memref-to-pointers"> {
   let summary = "Replaces memrefs by pointers, sizes and strides";
   let description = [{
     Accepts prepared kernels. Afterwards every location is an `!llvm.ptr`, and
     memory is reached through `llvm.load`, `llvm.store` and `llvm.getelementptr`.
     A kernel takes each memref as a pointer to its first element, then its
     dynamic sizes, then the dynamic strides of its layout. Workgroup arrays and
-    globals are aligned, and padded to whole words.
+    globals are aligned, and padded to whole words. Run on the module around the
+    kernels, it gives each `gpu.launch_func` the same arguments.
   }];
   let dependentDialects = expansionDialects;
 }
@@ -67,12 +71,43 @@ def ConvertGPUAtomicToSPIRVPass
     Accepts kernels whose locations are pointers, as
     `convert-memref-to-pointers` leaves them. Gives the Kernel flavour for Level
     Zero and the Shader flavour, with buffer device addresses, for Vulkan. The
-    version and capabilities are settled on the binary, not here.
+    version and capabilities are settled on the binary, not here. A module whose
+    kernels are launched stays, with the `spirv.module` in it and an empty
+    function for each kernel, as upstream leaves it.
   }];
   let options = targetOptions # [
     Option<"placeholders", "placeholders", "bool", "false",
            "Write the instructions that the spirv dialect lacks as calls that "
            "finalizeSPIRV replaces">,
+  ];
+  let dependentDialects = expansionDialects # [
+    "mlir::func::FuncDialect", "mlir::spirv::SPIRVDialect"];
+}
+
+def ConvertGPUAtomicToUpstreamPass
+    : TargetPass<"convert-gpuatomic-to-upstream"> {
+  let summary = "Spells gpuatomic ops for upstream's SPIR-V and XeVM pipelines";
+  let description = [{
+    Expands what the target lacks, and leaves signatures and every other op as
+    they are. Under a `spirv.target_env` for kernels it writes `spirv` ops, which
+    `convert-gpu-to-spirv` passes on. Otherwise it writes `llvm` ops, for
+    `gpu-lower-to-xevm-pipeline`.
+  }];
+  let dependentDialects = expansionDialects # ["mlir::spirv::SPIRVDialect"];
+}
+
+def ConvertGPUToSPIRVWithAtomicsPass
+    : TargetPass<"convert-gpu-to-spirv-with-atomics", "mlir::ModuleOp"> {
+  let summary = "Upstream's convert-gpu-to-spirv, with gpuatomic's patterns";
+  let description = [{
+    Takes that pass's place, and keeps its types and its ABI. A shader needs it,
+    since a shader has no addresses through which an earlier pass could reach a
+    buffer. It also runs `spirv-lower-abi-attrs`, and declares the whole
+    environment, which `spirv-update-vce` would get wrong for atomics.
+  }];
+  let options = targetOptions # [
+    Option<"use64bitIndex", "use-64bit-index", "bool", "false",
+           "Convert index to 64 bits">,
   ];
   let dependentDialects = expansionDialects # [
     "mlir::func::FuncDialect", "mlir::spirv::SPIRVDialect"];

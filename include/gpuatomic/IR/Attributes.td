@@ -90,21 +90,42 @@ def GPUAtomic_TargetAttr : AttrDef<GPUAtomic_Dialect, "Target"> {
   let mnemonic = "target";
   let summary = "The device that the enclosed ops are lowered for";
   let description = [{
-    Holds a preset's name, or the JSON that `atomic-run --print-target` writes.
-    Passes look for it under the name `gpuatomic.target` on the ops around them.
+    Names a preset, then any keys of a [target file](../targets.md#target-files)
+    that differ from it. Passes look for it under the name `gpuatomic.target` on
+    the ops around them, and among the targets of a `gpu.module`, for which
+    `gpu-module-to-binary` then makes a bundle.
 
     ```mlir
-    gpu.module @kernels attributes {gpuatomic.target = #gpuatomic.target<"sm_90">} {}
+    gpu.module @a attributes {gpuatomic.target = #gpuatomic.target<"sm_90">} {}
+    gpu.module @b [#gpuatomic.target<"level-zero", f64 = true, atomics = {int64 = "native"}>] {}
     ```
+
+    The string may also be the JSON that `atomic-run --print-target` writes.
   }];
   let parameters = (ins StringRefParameter<"a preset's name, or JSON">:$description);
-  let assemblyFormat = "`<` $description `>`";
+  let hasCustomAssemblyFormat = 1;
   let genVerifyDecl = 1;
   let extraClassDeclaration = [{
     static constexpr ::llvm::StringLiteral attributeName = "gpuatomic.target";
     static TargetAttr get(::mlir::MLIRContext *context, const Target &target);
     Target getTarget() const;
   }];
+}
+
+def GPUAtomic_ExprAttr : AttrDef<GPUAtomic_Dialect, "Expr"> {
+  let mnemonic = "expr";
+  let summary = "A number that is computed at launch";
+  let description = [{
+    An [expression of a launch plan](../bundle-format.md#expressions), with each
+    operation written as a call.
+
+    ```mlir
+    #gpuatomic.expr<le(cells(0), 4096)>
+    ```
+  }];
+  let parameters = (ins StringRefParameter<"the text that a bundle holds">:$text);
+  let hasCustomAssemblyFormat = 1;
+  let genVerifyDecl = 1;
 }
 
 #endif // GPUATOMIC_IR_ATTRIBUTES_TD

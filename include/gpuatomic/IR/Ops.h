@@ -6,6 +6,7 @@
 #include "gpuatomic/IR/Types.h"
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/SymbolTable.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
@@ -34,6 +35,7 @@ struct Cell {
   bool isVolatile = false;
 };
 
+class PlanOp;
 class YieldOp;
 
 } // namespace gpuatomic

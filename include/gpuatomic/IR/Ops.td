@@ -6,6 +6,7 @@
 include "gpuatomic/IR/Attributes.td"
 include "gpuatomic/IR/Interfaces.td"
 include "mlir/Dialect/Arith/IR/ArithBase.td"
+include "mlir/IR/SymbolInterfaces.td"
 include "mlir/Interfaces/ControlFlowInterfaces.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
@@ -244,5 +245,6 @@ def GPUAtomic_FenceOp : GPUAtomic_Op<"fence", [
 }
 
 include "gpuatomic/IR/LoweringOps.td"
+include "gpuatomic/IR/PlanOps.td"
 
 #endif // GPUATOMIC_IR_OPS_TD

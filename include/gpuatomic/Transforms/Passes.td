@@ -227,8 +227,8 @@ def PlanLaunchesPass : TargetPass<"gpuatomic-plan-launches"> {
     Leaves each kernel as it is, and adds variants beside it. A variant covers
     the user's grid with fewer, looping workgroups, and keeps registers, private
     copies or a cache of hot keys in front of the buffers that are only
-    accumulated into. Its `gpuatomic.launch` attribute gives the conditions that
-    must hold at launch, and its grid.
+    accumulated into. A `gpuatomic.plan` gives the conditions that must hold at
+    launch, and its grid.
   }];
   let statistics = [Statistic<"numVariants", "variants", "Variants added">];
   let dependentDialects = gatheringDialects;
@@ -239,7 +239,8 @@ def ExactSumPass : TargetPass<"gpuatomic-exact-sum"> {
   let description = [{
     Each addend becomes integer adds into limbs in scratch memory. A second
     kernel adds each cell's first value and rounds once. A marked op that cannot
-    be made reproducible is an error.
+    be made reproducible is an error. A kernel that is launched keeps its name and
+    signature, with `gpuatomic.follow_plan` for a body.
   }];
   let statistics = [Statistic<"numBuffers", "buffers", "Buffers summed exactly">];
   let dependentDialects = expansionDialects;
@@ -248,11 +249,49 @@ def ExactSumPass : TargetPass<"gpuatomic-exact-sum"> {
 def EmulateNarrowFloatsPass : TargetPass<"gpuatomic-emulate-narrow-floats"> {
   let summary = "Carries 16-bit floats as i16 where the target lacks them";
   let description = [{
-    Accepts legal ops on pointers. Afterwards no bf16 is left, and no f16 unless
-    the target has it. Arithmetic goes through f32, which rounds a sum, a
+    Accepts legal ops on pointers. Afterwards no bf16 is left but in a native
+    atomic, and no f16 unless the target has it. Arithmetic goes through f32, which rounds a sum, a
     product, a quotient and a square root as the narrow type would.
   }];
   let dependentDialects = ["mlir::arith::ArithDialect"];
+}
+
+def ReduceWithAtomicsPass : Pass<"gpuatomic-reduce-with-atomics"> {
+  let summary = "Turns the reductions of the host's parallel loops into atomics";
+  let description = [{
+    Upstream cannot map an outermost `scf.parallel` with results to a GPU. This
+    gives each result a cell in device memory, and makes each `scf.reduce` a
+    relaxed atomic on it, which the optimiser later combines. A region that is
+    one `arith` op becomes a `gpuatomic.modify`, and any other a
+    `gpuatomic.update`. The loop fixes no order, so float ops are
+    `fastmath<reassoc>`. Like any float add, they may flush subnormals.
+  }];
+  let options = [
+    Option<"mappedOnly", "mapped-only", "bool", "false",
+           "Leave the loops that have no GPU mapping">,
+  ];
+  let statistics = [Statistic<"numReductions", "reductions", "Results that got a cell">];
+  let dependentDialects = expansionDialects;
+}
+
+def PrepareHostPass : Pass<"gpuatomic-prepare-host", "mlir::ModuleOp"> {
+  let summary = "Brings the host's GPU ops into the forms that gpu-to-llvm takes";
+  let description = [{
+    Upstream lowers a copy or an allocation only with exactly one token before
+    it, and a `gpu.memset` only of 16 or 32 bits. Afterwards each op has that
+    token, and any other `gpu.memset` is a `gpu.launch`. The tokens no longer
+    order anything, so the result is only for a runtime that finishes each call
+    before it returns, as `libGPUAtomicRunner.so` does.
+  }];
+  let dependentDialects = expansionDialects;
+}
+
+def StripAttributesPass : Pass<"gpuatomic-strip-attributes"> {
+  let summary = "Removes this dialect's attributes from other dialects' ops";
+  let description = [{
+    After it, a tool that does not know the dialect, such as `mlir-translate`,
+    can read what the conversions leave.
+  }];
 }
 
 #endif // GPUATOMIC_TRANSFORMS_PASSES_TD

@@ -8,6 +8,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Conversion/GPUAtomicToLLVM/GPUAtomicToLLVM.h"
+
 #include "Analysis/Combining.h"
 #include "Conversion/KernelBarriers.h"
 #include "Conversion/Views.h"
@@ -410,11 +412,7 @@ struct ConvertGPUAtomicToLLVM
       return failure();
     LLVMTypeConverter converter(&getContext());
     RewritePatternSet patterns(&getContext());
-    patterns
-        .add<Lower<ModifyOp>, Lower<CompareExchangeOp>, Lower<LoadOp>,
-             Lower<StoreOp>, Lower<FenceOp>, Lower<AddressOp>, Lower<InSpaceOp>,
-             Lower<ActiveLanesOp>, Lower<BallotOp>, Lower<ShuffleOp>>(
-            converter);
+    populateGPUAtomicToSPIRPatterns(converter, patterns);
     patterns.add<Lower<gpu::BarrierOp>, Lower<gpu::ThreadIdOp>,
                  Lower<gpu::GlobalIdOp>, Lower<gpu::BlockIdOp>,
                  Lower<gpu::BlockDimOp>, Lower<gpu::GridDimOp>,
@@ -434,3 +432,11 @@ struct ConvertGPUAtomicToLLVM
   }
 };
 } // namespace
+
+void gpuatomic::populateGPUAtomicToSPIRPatterns(
+    const LLVMTypeConverter &converter, RewritePatternSet &patterns) {
+  patterns
+      .add<Lower<ModifyOp>, Lower<CompareExchangeOp>, Lower<LoadOp>,
+           Lower<StoreOp>, Lower<FenceOp>, Lower<AddressOp>, Lower<InSpaceOp>,
+           Lower<ActiveLanesOp>, Lower<BallotOp>, Lower<ShuffleOp>>(converter);
+}

@@ -2,6 +2,7 @@
 
 #include "gpuatomic/Conversion/GPUAtomicToSPIRV.h"
 
+#include "Conversion/GPUAtomicToSPIRV/LaunchedModule.h"
 #include "Conversion/GPUAtomicToSPIRV/Lowering.h"
 #include "Conversion/GPUAtomicToSPIRV/PushConstants.h"
 #include "Conversion/GPUAtomicToSPIRV/ShaderAccesses.h"
@@ -87,6 +88,7 @@ private:
   void createModule();
   LogicalResult convertGlobal(LLVM::GlobalOp global, SPIRVOptions options);
   void moveKernel(gpu::GPUFuncOp kernel);
+  void removeSource();
   LogicalResult convertBodies(SPIRVOptions options);
 
   gpu::GPUModuleOp source;
@@ -180,6 +182,13 @@ void ModuleConverter::moveKernel(gpu::GPUFuncOp kernel) {
                      kernel.getKnownBlockSizeAttr()});
 }
 
+void ModuleConverter::removeSource() {
+  if (getLaunches(source).empty())
+    return source.erase();
+  module.setName(("__spv__" + source.getName()).str());
+  keepForLaunches(source, module);
+}
+
 LogicalResult ModuleConverter::convertBodies(SPIRVOptions options) {
   auto environment = spirv::lookupTargetEnv(module);
   SPIRVConversionOptions conversionOptions;
@@ -271,7 +280,7 @@ LogicalResult ModuleConverter::run(SPIRVOptions options) {
   }
   for (auto kernel : source.getOps<gpu::GPUFuncOp>())
     moveKernel(kernel);
-  source.erase();
+  removeSource();
   if (failed(convertBodies(options)))
     return failure();
   emptyLoopHeaders(module);

@@ -1,5 +1,6 @@
 //===- LLVMToGPUAtomic.cpp - Raising the llvm dialect's atomics -----------===//
 
+#include "Conversion/LLVMToGPUAtomic/Kernels.h"
 #include "IR/LLVMNames.h"
 #include "Transforms/Combine.h"
 #include "Transforms/PassDetail.h"
@@ -199,6 +200,7 @@ namespace {
 struct ConvertLLVMToGPUAtomic
     : gpuatomic::impl::ConvertLLVMToGPUAtomicPassBase<ConvertLLVMToGPUAtomic> {
   void runOnOperation() override {
+    raiseDescriptors(getOperation());
     SmallVector<Operation *> ops = collect<Operation *>(getOperation());
     llvm::erase_if(ops, [](Operation *op) {
       return !isa<LLVM::AtomicRMWOp, LLVM::AtomicCmpXchgOp, LLVM::FenceOp,

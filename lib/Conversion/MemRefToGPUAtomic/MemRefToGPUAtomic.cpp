@@ -2,11 +2,14 @@
 
 #include "gpuatomic/Conversion/MemRefToGPUAtomic.h"
 
+#include "IR/HostCode.h"
+#include "IR/Marks.h"
+#include "Transforms/Prepare/Assume.h"
 #include "gpuatomic/Conversion/Passes.h"
 #include "gpuatomic/IR/Ops.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/IR/IRMapping.h"
-#include "mlir/Transforms/WalkPatternRewriteDriver.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace gpuatomic {
 #define GEN_PASS_DEF_CONVERTMEMREFTOGPUATOMICPASS
@@ -18,7 +21,15 @@ using namespace gpuatomic;
 
 template <typename OpT>
 static Cell getCell(OpT op) {
-  return Cell(op.getMemref(), op.getIndices(), Scope::Device, Order::AcqRel);
+  return Cell(op.getMemref(), op.getIndices(), Scope::Device,
+              op->hasAttr(relaxedMark) ? Order::Relaxed : Order::AcqRel);
+}
+
+static void passMarksOn(Operation *from, Operation *to) {
+  AssumePassOptions options;
+  options.reassociate = from->hasAttr(reassociateMark);
+  options.reproducible = from->hasAttr(reproducibleMark);
+  assume(to, options);
 }
 
 static LogicalResult raiseModify(memref::AtomicRMWOp op,
@@ -26,7 +37,10 @@ static LogicalResult raiseModify(memref::AtomicRMWOp op,
   std::optional<Kind> kind = symbolizeKind(arith::stringifyEnum(op.getKind()));
   if (!kind)
     return rewriter.notifyMatchFailure(op, "no kind has this name");
-  rewriter.replaceOpWithNewOp<ModifyOp>(op, *kind, op.getValue(), getCell(op));
+  auto modify = ModifyOp::create(rewriter, op.getLoc(), *kind, op.getValue(),
+                                 getCell(op));
+  passMarksOn(op, modify);
+  rewriter.replaceOp(op, modify);
   return success();
 }
 
@@ -40,7 +54,10 @@ static LogicalResult raiseUpdate(memref::GenericAtomicRMWOp op,
       rewriter.clone(inner, mapping);
     return mapping.lookupOrDefault(body.getTerminator()->getOperand(0));
   };
-  rewriter.replaceOpWithNewOp<UpdateOp>(op, op.getType(), getCell(op), compute);
+  auto update = UpdateOp::create(rewriter, op.getLoc(), op.getType(),
+                                 getCell(op), compute);
+  passMarksOn(op, update);
+  rewriter.replaceOp(op, update);
   return success();
 }
 
@@ -56,7 +73,19 @@ struct ConvertMemRefToGPUAtomic
   void runOnOperation() override {
     RewritePatternSet patterns(&getContext());
     populateMemRefToGPUAtomicPatterns(patterns);
-    walkAndApplyPatterns(getOperation(), std::move(patterns));
+    HostCode host(getOperation());
+    SmallVector<Operation *> atomics;
+    getOperation()->walk([&](Operation *op) {
+      if (isa<memref::AtomicRMWOp, memref::GenericAtomicRMWOp>(op) &&
+          !host.contains(op))
+        atomics.push_back(op);
+    });
+    if (failed(applyOpPatternsGreedily(
+            atomics, std::move(patterns),
+            GreedyRewriteConfig()
+                .setStrictness(GreedyRewriteStrictness::ExistingOps)
+                .enableFolding(false))))
+      signalPassFailure();
   }
 };
 } // namespace

@@ -1,6 +1,7 @@
 //===- MemRefToPointers.cpp - Memrefs as pointers, sizes and strides ------===//
 
 #include "Conversion/MemRefToPointers/Descriptor.h"
+#include "Conversion/MemRefToPointers/Launches.h"
 #include "Conversion/MemRefToPointers/Storage.h"
 #include "Transforms/PassDetail.h"
 #include "gpuatomic/Conversion/Passes.h"
@@ -55,10 +56,13 @@ struct SinkGenericCasts : RewritePattern {
       base = &access.getBaseMutable();
     else if (auto store = dyn_cast<LLVM::StoreOp>(op))
       base = &store.getAddrMutable();
-    else if (isa<LLVM::LoadOp, LLVM::GEPOp, AddressOp, InSpaceOp>(op))
+    else if (isa<LLVM::LoadOp, LLVM::GEPOp, LLVM::PtrToIntOp, AddressOp,
+                 InSpaceOp>(op))
       base = &op->getOpOperand(0);
     Value named = base ? getNamedPointer(base->get()) : nullptr;
-    if (!named)
+    // Only global memory has the same address in both spaces.
+    if (!named || (isa<LLVM::PtrToIntOp>(op) &&
+                   getDeclaredSpace(named.getType()) != Space::Global))
       return failure();
 
     if (auto gep = dyn_cast<LLVM::GEPOp>(op)) {
@@ -87,7 +91,7 @@ struct ConvertMemRefToPointers
   }
 
   /// Leaves few kinds of accesses, and of arithmetic, for the back ends.
-  LogicalResult expandCompoundOps() {
+  LogicalResult expandCompoundOps(gpu::GPUModuleOp module) {
     RewritePatternSet patterns(&getContext());
     populateAffineToStdConversionPatterns(patterns);
     arith::populateCeilFloorDivExpandOpsPatterns(patterns);
@@ -98,7 +102,7 @@ struct ConvertMemRefToPointers
     vector::populateVectorMaskedLoadStoreEmulationPatterns(patterns);
     vector::populateVectorGatherToConditionalLoadPatterns(patterns);
     vector::populateVectorStepLoweringPatterns(patterns);
-    if (failed(applyPatternsGreedily(getOperation(), std::move(patterns))))
+    if (failed(applyPatternsGreedily(module, std::move(patterns))))
       return failure();
 
     ConversionTarget target(getContext());
@@ -108,11 +112,10 @@ struct ConvertMemRefToPointers
                       complex::ConstantOp>();
     RewritePatternSet complexPatterns(&getContext());
     populateComplexToStandardConversionPatterns(complexPatterns);
-    return applyPartialConversion(getOperation(), target,
-                                  std::move(complexPatterns));
+    return applyPartialConversion(module, target, std::move(complexPatterns));
   }
 
-  LogicalResult convert() {
+  LogicalResult convert(gpu::GPUModuleOp module) {
     TypeConverter converter;
     converter.addConversion([](Type type) -> Type {
       if (isPointerType(type) && getDeclaredSpace(type))
@@ -135,21 +138,34 @@ struct ConvertMemRefToPointers
                                                                    converter);
     populateCallOpTypeConversionPattern(patterns, converter);
     populateReturnOpTypeConversionPattern(patterns, converter);
-    return applyPartialConversion(getOperation(), target, std::move(patterns));
+    return applyPartialConversion(module, target, std::move(patterns));
   }
 
-  LogicalResult sinkGenericCasts() {
+  LogicalResult sinkGenericCasts(gpu::GPUModuleOp module) {
     RewritePatternSet patterns(&getContext());
     patterns.add<SinkGenericCasts>(&getContext());
     return applyPatternsGreedily(
-        getOperation(), std::move(patterns),
+        module, std::move(patterns),
         GreedyRewriteConfig().setUseTopDownTraversal());
   }
 
+  LogicalResult run(gpu::GPUModuleOp module) {
+    // A pass on one gpu.module may not change the host around it.
+    if (module != getOperation() && failed(flattenLaunches(module)))
+      return failure();
+    // A plan speaks of the arguments as they were.
+    for (PlanOp plan : llvm::make_early_inc_range(module.getOps<PlanOp>()))
+      plan.erase();
+    return success(succeeded(expandCompoundOps(module)) &&
+                   succeeded(lowerStorage(module)) &&
+                   succeeded(convert(module)) &&
+                   succeeded(sinkGenericCasts(module)));
+  }
+
   void runOnOperation() override {
-    if (failed(expandCompoundOps()) || failed(lowerStorage(getOperation())) ||
-        failed(convert()) || failed(sinkGenericCasts()))
-      signalPassFailure();
+    for (auto module : collect<gpu::GPUModuleOp>(getOperation()))
+      if (failed(run(module)))
+        return signalPassFailure();
   }
 };
 } // namespace

@@ -32,7 +32,9 @@ private:
     Fences fences(root);
     llvm::MapVector<Operation *, Operation *> functions;
     root->walk([&](Operation *op) {
-      if (!isa<ModifyOp, CompareExchangeOp>(op))
+      // The loops around a launch that is not outlined are the host's.
+      if (!isa<ModifyOp, CompareExchangeOp>(op) ||
+          op->getParentOfType<gpu::LaunchOp>())
         return;
       if (Operation *function = op->getParentOfType<FunctionOpInterface>())
         functions.try_emplace(function, op);

@@ -59,36 +59,31 @@ struct PlanLaunches
     : TargetPass<gpuatomic::impl::PlanLaunchesPassBase<PlanLaunches>> {
   using TargetPass::TargetPass;
 
-  void addVariants(gpu::GPUFuncOp kernel, const Launch &own,
-                   SymbolTable &symbols, const Target &target) {
+  void addVariants(LaunchPlan &launches, SymbolTable &symbols,
+                   const Target &target) {
+    Launch own = launches.variants.back();
+    gpu::GPUFuncOp kernel = own.entry;
     for (const VariantPlan &plan :
          planVariants(summarize(kernel, target, Fences(kernel)), target)) {
-      gpu::GPUFuncOp variant =
-          cloneKernel(kernel, kernel.getName() + plan.suffix, symbols);
       Launch launch = own;
-      buildVariant(variant, plan, target, launch);
-      launch.write(variant);
+      launch.entry =
+          cloneKernel(kernel, kernel.getName() + plan.suffix, symbols);
+      buildVariant(launch.entry, plan, target, launch);
+      launches.variants.insert(std::prev(launches.variants.end()), launch);
       ++numVariants;
     }
+    if (launches.variants.size() > 1)
+      launches.write();
   }
 
   LogicalResult planModule(gpu::GPUModuleOp module, const Target &target) {
-    llvm::MapVector<StringAttr,
-                    SmallVector<std::pair<gpu::GPUFuncOp, Launch>, 1>>
-        kernels;
-    for (auto entry : module.getOps<gpu::GPUFuncOp>()) {
-      FailureOr<Launch> launch = Launch::read(entry);
-      if (failed(launch))
-        return failure();
-      if (entry.isKernel() && !launch->isAfter)
-        kernels[StringAttr::get(&getContext(), launch->kernel)].push_back(
-            {entry, *launch});
-    }
+    FailureOr<std::vector<LaunchPlan>> plans = LaunchPlan::read(module);
+    if (failed(plans))
+      return failure();
     SymbolTable symbols(module);
-    // A kernel with several entry points has its variants already.
-    for (const auto &[name, entries] : kernels)
-      if (entries.size() == 1)
-        addVariants(entries[0].first, entries[0].second, symbols, target);
+    for (LaunchPlan &plan : *plans)
+      if (plan.variants.size() == 1)
+        addVariants(plan, symbols, target);
     return success();
   }
 

@@ -39,8 +39,8 @@ struct Sum {
 
 class KernelRewriter {
 public:
-  KernelRewriter(gpu::GPUFuncOp kernel, const ExactSums &ops, Launch launch)
-      : kernel(kernel), ops(ops), launch(std::move(launch)) {}
+  KernelRewriter(gpu::GPUFuncOp kernel, const ExactSums &ops, LaunchPlan &plan)
+      : kernel(kernel), ops(ops), plan(plan) {}
 
   void run(SymbolTable &symbols, const Target &target);
 
@@ -53,7 +53,7 @@ private:
 
   gpu::GPUFuncOp kernel;
   const ExactSums &ops;
-  Launch launch;
+  LaunchPlan &plan;
   SmallVector<Sum> sums;
   /// Counts the addends where no bound on them is known at launch.
   std::optional<unsigned> counter;
@@ -92,23 +92,23 @@ void KernelRewriter::addArguments() {
     sum.windowSize = repeatable ? minimum(cells, largestWindow) : cells;
     sum.scratch = append(scratchType, scratchAttrName,
                          sum.windowSize * sum.limbs.getCount());
-    launch.passes = maximum(launch.passes, ceilDiv(cells, sum.windowSize));
+    plan.passes = maximum(plan.passes, ceilDiv(cells, sum.windowSize));
     if (!cast<MemRefType>(kernel.getArgument(sum.buffer).getType())
              .getLayout()
              .isIdentity())
-      launch.requirements.push_back(
+      plan.requirements.push_back(
           {cells <= INT64_MAX,
            "argument " + std::to_string(sum.buffer) +
                " is summed exactly, so it must have no negative stride"});
-    launch.requirements.push_back({fact(Expr::Op::Alone, sum.buffer),
-                                   "argument " + std::to_string(sum.buffer) +
-                                       " is summed exactly, so it must overlap "
-                                       "no other argument, nor itself"});
+    plan.requirements.push_back({fact(Expr::Op::Alone, sum.buffer),
+                                 "argument " + std::to_string(sum.buffer) +
+                                     " is summed exactly, so it must overlap "
+                                     "no other argument, nor itself"});
   }
   if (isUnbounded)
     counter = append(scratchType, scratchAttrName, 1);
   else
-    launch.requirements.push_back(
+    plan.requirements.push_back(
         {threads() * addendsPerThread <= Limbs::maxAddends,
          "an exact sum takes at most 2^34 addends a launch"});
   for (Sum &sum : sums) {
@@ -262,40 +262,70 @@ void KernelRewriter::run(SymbolTable &symbols, const Target &target) {
     gpu::GPUFuncOp entry =
         cloneKernel(kernel, name + "_round" + Twine(sum.buffer), symbols);
     buildRounding(entry, sum);
-    Launch after;
-    after.kernel = launch.kernel;
-    after.isAfter = true;
+    Launch &after = plan.after.emplace_back(entry);
     after.grid = {minimum(ceilDiv(sum.windowSize, size), UINT16_MAX), 1, 1};
     after.block = {size, 1, 1};
-    after.write(entry);
   }
-  launch.write(cloneKernel(kernel, name + "_exact", symbols));
+  plan.variants.back().entry = cloneKernel(kernel, name + "_exact", symbols);
   symbols.erase(kernel);
+  plan.write();
+}
+
+/// Gives a launch that names `kernel` something to name, once `kernel` is gone.
+static gpu::GPUFuncOp buildStandIn(gpu::GPUFuncOp kernel) {
+  OpBuilder builder(kernel.getContext());
+  auto standIn = gpu::GPUFuncOp::create(
+      builder, kernel.getLoc(), kernel.getName(), kernel.getFunctionType());
+  standIn->setAttr(gpu::GPUDialect::getKernelFuncAttrName(),
+                   builder.getUnitAttr());
+  builder.setInsertionPointToStart(&standIn.front());
+  FollowPlanOp::create(builder, kernel.getLoc());
+  gpu::ReturnOp::create(builder, kernel.getLoc());
+  return standIn;
 }
 
 namespace {
 struct ExactSum : TargetPass<gpuatomic::impl::ExactSumPassBase<ExactSum>> {
   using TargetPass::TargetPass;
 
+  LogicalResult rewrite(gpu::GPUFuncOp kernel, const ExactSums &sums,
+                        const Target &target) {
+    if (!kernel.getBody().hasOneBlock())
+      return emitError(kernel.getLoc(),
+                       "an exact sum needs structured control flow; "
+                       "run gpuatomic-prepare-kernels first");
+    auto module = cast<gpu::GPUModuleOp>(kernel->getParentOp());
+    FailureOr<std::vector<LaunchPlan>> plans = LaunchPlan::read(module);
+    if (failed(plans))
+      return failure();
+    auto plan = llvm::find_if(*plans, [&](const LaunchPlan &it) {
+      return llvm::ArrayRef(it.getEntries()) == llvm::ArrayRef(kernel);
+    });
+    if (plan == plans->end())
+      return emitError(kernel.getLoc(),
+                       "this entry point is one of several in a plan; run "
+                       "gpuatomic-exact-sum before gpuatomic-plan-launches");
+
+    bool isLaunched =
+        llvm::any_of(getLaunches(module), [&](gpu::LaunchFuncOp launch) {
+          return launch.getKernelName() == kernel.getName();
+        });
+    gpu::GPUFuncOp standIn = isLaunched ? buildStandIn(kernel) : nullptr;
+    SymbolTable symbols(module);
+    KernelRewriter(kernel, sums, *plan).run(symbols, target);
+    if (standIn)
+      symbols.insert(standIn, plan->op->getIterator());
+    numBuffers += sums.size();
+    return success();
+  }
+
   LogicalResult run(const TargetLookup &targets) override {
-    SymbolTableCollection symbols;
     return forEach<FunctionOpInterface>(
         targets, [&](FunctionOpInterface function, const Target &target) {
           FailureOr<ExactSums> sums = findExactSums(function, target);
           if (failed(sums) || sums->empty())
             return LogicalResult(sums);
-          auto kernel = cast<gpu::GPUFuncOp>(*function);
-          if (!kernel.getBody().hasOneBlock())
-            return LogicalResult(emitError(
-                kernel.getLoc(), "an exact sum needs structured control flow; "
-                                 "run gpuatomic-prepare-kernels first"));
-          FailureOr<Launch> launch = Launch::read(kernel);
-          if (failed(launch))
-            return failure();
-          numBuffers += sums->size();
-          KernelRewriter(kernel, *sums, *launch)
-              .run(symbols.getSymbolTable(kernel->getParentOp()), target);
-          return success();
+          return rewrite(cast<gpu::GPUFuncOp>(*function), *sums, target);
         });
   }
 };

@@ -134,9 +134,10 @@ struct CheckSupport
                      : requireNative ? "--require-native"
                                      : "";
     bool reachesAll = true;
+    HostCode host(getOperation());
     getOperation()->walk([&](Operation *op) {
       if (std::optional<BuiltIn> builtIn = getBuiltIn(op);
-          builtIn && builtIn->isAtomic)
+          builtIn && builtIn->isAtomic && !host.contains(op))
         reachesAll &= succeeded(reportUnraisedAtomic(op->getLoc(), flag));
     });
     return success(reachesAll && succeeded(forEach<FunctionOpInterface>(

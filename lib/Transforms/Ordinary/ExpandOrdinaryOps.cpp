@@ -6,6 +6,7 @@
 #include "Transforms/Ordinary/Ordinary.h"
 #include "Transforms/PassDetail.h"
 #include "gpuatomic/Transforms/Passes.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
 
 namespace gpuatomic {
@@ -17,6 +18,13 @@ using namespace mlir;
 using namespace gpuatomic;
 
 static LogicalResult expand(gpu::GPUModuleOp module, const Target &target) {
+  // A failed assertion is reported through an argument that the plan adds.
+  for (gpu::LaunchFuncOp launch : getLaunches(module))
+    if (auto kernel =
+            module.lookupSymbol<gpu::GPUFuncOp>(launch.getKernelName());
+        kernel && !getBackend(target).canAbort &&
+        !collect<cf::AssertOp>(kernel).empty())
+      return refuseLaunch(launch, "has an assertion");
   if (failed(scalarizeVectors(module, target)))
     return failure();
   expandScalarOps(module, target);

@@ -3,14 +3,12 @@
 gpu.module @kernels {
   // CHECK-LABEL: gpu.func @histogram_private(
   // CHECK-SAME: workgroup(%[[COPY:.*]] : memref<[[CELLS:[0-9]+]]xi32
-  // CHECK-SAME: kernel = "histogram", when = ["(alone 0)", "(le {{.*}} [[CELLS]])"
   // CHECK: gpu.barrier
   // CHECK: gpuatomic.modify addi %{{.*}}, %[[COPY]][{{.*}}] scope(workgroup)
   // CHECK: gpu.barrier
   // CHECK: gpuatomic.modify addi {{.*}} : i32, memref<?xi32
 
   // CHECK-LABEL: gpu.func @histogram_large(
-  // CHECK-SAME: shared_bytes = "199680"
   // CHECK: gpu.dynamic_shared_memory
 
   // CHECK-LABEL: gpu.func @histogram_cached(
@@ -21,6 +19,9 @@ gpu.module @kernels {
   // CHECK-NEXT: gpu.global_id
   // CHECK-NEXT: memref.load
   // CHECK-NEXT: gpuatomic.modify
+  // CHECK: gpuatomic.plan "histogram"
+  // CHECK-NEXT: variant @histogram_private when [alone(0), le({{.*}}, [[CELLS]])
+  // CHECK-NEXT: variant @histogram_large {{.*}} shared_bytes 199680
   gpu.func @histogram(%bins: memref<?xi32>, %keys: memref<?xindex>, %weight: i32) kernel {
     %i = gpu.global_id x
     %key = memref.load %keys[%i] : memref<?xindex>
@@ -29,15 +30,15 @@ gpu.module @kernels {
   }
 
   // CHECK-LABEL: gpu.func @sum_looped(
-  // CHECK-SAME: when = ["(alone 0)"
+  // CHECK: variant @sum_looped when [alone(0)
   gpu.func @sum(%total: memref<f32>, %v: f32) kernel {
     %old = gpuatomic.modify addf %v, %total[] fastmath<reassoc> : f32, memref<f32>
     gpu.return
   }
 
   // CHECK-LABEL: gpu.func @elementwise_packed(
-  // CHECK-SAME: "(eq (mod (address 0) 16) 0)"
   // CHECK: gpuatomic.modify addf {{.*}} : vector<4xf32>
+  // CHECK: variant @elementwise_packed when {{.*}}eq(mod(address(0), 16), 0)
   gpu.func @elementwise(%out: memref<?xf32>, %v: f32) kernel {
     %i = gpu.global_id x
     %old = gpuatomic.modify addf %v, %out[%i] : f32, memref<?xf32>

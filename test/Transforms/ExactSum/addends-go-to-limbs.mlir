@@ -2,12 +2,15 @@
 
 gpu.module @kernels {
   // CHECK: gpu.func @sum_round0(
-  // CHECK-SAME: gpuatomic.launch = {after,
 
   // CHECK: gpu.func @sum_exact(
   // CHECK-SAME: %[[LIMBS:arg[0-9]+]]: memref<?xi64> {gpuatomic.scratch
-  // CHECK-SAME: must overlap no other argument, nor itself" = "(alone 0)"
   // CHECK-COUNT-2: gpuatomic.modify addi %{{.*}}, %[[LIMBS]][{{.*}}] : i64
+
+  // CHECK: gpuatomic.plan "sum"
+  // CHECK-NEXT: gpuatomic.require alone(0), "{{.*}} must overlap no other argument, nor itself"
+  // CHECK: gpuatomic.variant @sum_exact
+  // CHECK-NEXT: gpuatomic.after @sum_round0
   gpu.func @sum(%total: memref<1xf32>, %v: f32) kernel {
     %c0 = arith.constant 0 : index
     %old = gpuatomic.modify addf %v, %total[%c0] reproducible : f32, memref<1xf32>
