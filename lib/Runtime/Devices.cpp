@@ -15,6 +15,9 @@ struct Backend {
   Api api;
   Expected<std::vector<DeviceInfo>> (*listDevices)();
   Expected<std::shared_ptr<Driver>> (*openDevice)(unsigned index);
+  /// Tells whether there is a GPU, without loading a driver for the CPU. Null
+  /// if only the list can tell.
+  bool (*hasGPU)() = nullptr;
 
   /// Gives at least one device, or an error.
   Expected<std::vector<DeviceInfo>> list() const;
@@ -27,7 +30,7 @@ struct Backend {
 static constexpr Backend backends[] = {
     {Api::LevelZero, listLevelZeroDevices, openLevelZeroDevice},
     {Api::CUDA, listCUDADevices, openCUDADevice},
-    {Api::Vulkan, listVulkanDevices, openVulkanDevice},
+    {Api::Vulkan, listVulkanDevices, openVulkanDevice, hasVulkanGPU},
 };
 
 Expected<std::vector<DeviceInfo>> Backend::list() const {
@@ -68,6 +71,9 @@ static Expected<std::shared_ptr<Device>> openDefault() {
   DeviceInfo fallbackInfo;
   std::string reasons;
   for (const Backend &backend : backends) {
+    // A second CPU driver would go unused, and brings an LLVM into the process.
+    if (fallback && backend.hasGPU && !backend.hasGPU())
+      continue;
     Expected<std::vector<DeviceInfo>> devices = backend.list();
     if (!devices) {
       reasons += "\n  " + toString(devices.takeError());

@@ -90,6 +90,9 @@ llvm::Expected<std::shared_ptr<Driver>> openVulkanDevice(unsigned index);
 llvm::Expected<std::vector<DeviceInfo>> listCUDADevices();
 llvm::Expected<std::shared_ptr<Driver>> openCUDADevice(unsigned index);
 
+/// Tells whether `listVulkanDevices` would give a GPU, and loads no lavapipe.
+bool hasVulkanGPU();
+
 } // namespace gpuatomic::detail
 
 #endif // GPUATOMIC_LIB_RUNTIME_DRIVER_H

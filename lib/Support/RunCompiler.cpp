@@ -12,6 +12,7 @@
 #include "llvm/Support/Path.h"
 
 #include <array>
+#include <optional>
 #include <spawn.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
@@ -77,9 +78,10 @@ std::string gpuatomic::findCompiler() {
   return own + "/atomic-compile";
 }
 
-/// Returns the status as `waitpid` gives it.
-static Expected<int> spawnAndWait(std::vector<std::string> words,
-                                  const Streams &streams) {
+/// Returns the status as `waitpid` gives it. There is none if this process
+/// ignores SIGCHLD, or if another part of it collects every child.
+static Expected<std::optional<int>> spawnAndWait(std::vector<std::string> words,
+                                                 const Streams &streams) {
   std::vector<char *> argv;
   for (std::string &word : words)
     argv.push_back(word.data());
@@ -94,9 +96,12 @@ static Expected<int> spawnAndWait(std::vector<std::string> words,
                              environ))
     return makeError(sys::StrError(code));
   int status = 0;
-  if (sys::RetryAfterSignal(-1, waitpid, process, &status, 0) < 0)
-    return errorCodeToError(errnoAsErrorCode());
-  return status;
+  if (sys::RetryAfterSignal(-1, waitpid, process, &status, 0) >= 0)
+    return status;
+  // Even then the call returns only when the child has ended.
+  if (errno == ECHILD)
+    return std::nullopt;
+  return errorCodeToError(errnoAsErrorCode());
 }
 
 static Expected<CompilerResult> run(std::vector<std::string> words,
@@ -104,13 +109,18 @@ static Expected<CompilerResult> run(std::vector<std::string> words,
   Streams streams;
   if (Error error = streams.setInput(input))
     return error;
-  Expected<int> status = spawnAndWait(std::move(words), streams);
-  if (!status)
-    return status.takeError();
+  std::optional<int> status;
+  if (Error error = spawnAndWait(std::move(words), streams).moveInto(status))
+    return error;
   CompilerResult result;
   if (Error error = joinErrors(streams.read(STDOUT_FILENO, result.output),
                                streams.read(STDERR_FILENO, result.diagnostics)))
     return error;
+  if (!status) {
+    // The compiler writes its output last, and only if all went well.
+    result.succeeded = !result.output.empty();
+    return result;
+  }
   if (!WIFEXITED(*status) || WEXITSTATUS(*status) > 1)
     return makeError(
         StringRef("it ended abnormally\n" + result.diagnostics).rtrim());

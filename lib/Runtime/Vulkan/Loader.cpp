@@ -4,8 +4,10 @@
 
 #include "Runtime/Discovery/FoundDevices.h"
 #include "Runtime/Discovery/SharedLibrary.h"
+#include "Runtime/Driver.h"
 #include "Runtime/Vulkan/Validation.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FileSystem.h"
 
 using namespace llvm;
 using namespace gpuatomic::detail;
@@ -140,15 +142,20 @@ static Error addLavapipe(std::vector<PhysicalDevice> &devices) {
   return addDevices(*loader, lookUp, devices);
 }
 
+static bool areDriversNamed() {
+  return !getVariable("VK_DRIVER_FILES").empty() ||
+         !getVariable("VK_ICD_FILENAMES").empty();
+}
+
+static bool isGPU(const PhysicalDevice &device) {
+  return !device.description.target.isCPU;
+}
+
 /// Finds what devices it can, and returns what went wrong on the way.
 static Error findDevices(std::vector<PhysicalDevice> &devices) {
   Error problems = addInstalledDevices(devices);
   // A user who names the drivers gets those and no other.
-  bool areDriversNamed = !getVariable("VK_DRIVER_FILES").empty() ||
-                         !getVariable("VK_ICD_FILENAMES").empty();
-  if (areDriversNamed || any_of(devices, [](const PhysicalDevice &device) {
-        return !device.description.target.isCPU;
-      }))
+  if (areDriversNamed() || any_of(devices, isGPU))
     return problems;
 
   std::vector<PhysicalDevice> own;
@@ -163,4 +170,25 @@ Expected<ArrayRef<PhysicalDevice>> vk::getPhysicalDevices() {
   static const auto *const found =
       new FoundDevices<PhysicalDevice>(findDevices);
   return found->get();
+}
+
+static bool findGPU() {
+  // The loader starts every installed driver, and several of Mesa's link LLVM.
+  static constexpr const char *nodes[] = {
+      "/dev/dri", "/dev/dxg", "/dev/kgsl-3d0", "/dev/mali0", "/dev/nvidiactl"};
+  if (!areDriversNamed() &&
+      none_of(nodes, [](const char *node) { return sys::fs::exists(node); }))
+    return false;
+  const char *disabled = "VK_LOADER_DRIVERS_DISABLE";
+  std::string others = getVariable(disabled).str();
+  ScopedVariable withoutLavapipe(disabled,
+                                 others.empty() ? "*lvp*" : others + ",*lvp*");
+  std::vector<PhysicalDevice> devices;
+  consumeError(addInstalledDevices(devices));
+  return any_of(devices, isGPU);
+}
+
+bool gpuatomic::detail::hasVulkanGPU() {
+  static const bool found = findGPU();
+  return found;
 }
