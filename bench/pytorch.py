@@ -5,6 +5,8 @@ wheel without the compiler do the rest.
 """
 
 import argparse
+import itertools
+import json
 import statistics
 import subprocess
 import sys
@@ -13,10 +15,14 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import gpuatomic
-from gpuatomic._kernels import Scatter
+from gpuatomic import _core
+from gpuatomic._launches import get_plan
+from gpuatomic._layouts import Layout
+from gpuatomic._plans import plan_scatter
 
 try:
     import torch
@@ -34,16 +40,28 @@ Findings = Iterator[tuple[bool, str]]
 """Whether something holds, and what it is."""
 
 
+class AbsentDevice(gpuatomic.Device):
+    """Has kernels compiled for a target, and loads none."""
+
+    def __init__(self, target: str) -> None:
+        self.target = json.loads(_core.describe_target(target))
+
+    def load(self, bundle: gpuatomic.Bundle) -> Any:
+        return SimpleNamespace(_handle=None)
+
+
 def prepare(target: str) -> None:
-    dense = partial(Scatter, is_unsigned=False, index_type="i32", is_dense=True, reproducible=False)
-    kernels = [dense(r, type, rank=rank) for r in PEERS for type in DTYPES for rank in (1, 2)]
-    kernels += [
-        dense("count", "i32", rank=1),
-        dense("sum", "f32", rank=1, reproducible=True),
-        dense("sum", "f32", rank=2, is_dense=False, index_type="i64"),
-    ]
-    for kernel in kernels:
-        kernel.compile(target)
+    device, keys = AbsentDevice(target), Layout.dense("i32", (2,))
+
+    def plan(reduce: str, *layouts: Layout | None, reproducible: bool = False) -> None:
+        get_plan(device, plan_scatter, reduce, 0, True, reproducible, *layouts)
+
+    for reduce, type, shape in itertools.product(PEERS, DTYPES, [(2,), (2, 2)]):
+        plan(reduce, Layout.dense(type, shape), keys, Layout.dense(type, shape))
+    plan("count", keys, keys, None)
+    plan("sum", keys._replace(type="f32"), keys, keys._replace(type="f32"), reproducible=True)
+    strided, repeated = Layout("f32", (2, 2), (2, 9)), Layout("f32", (2, 2), (0, 1))
+    plan("sum", strided, Layout("i64", (2,), (2,)), repeated)
     gpuatomic.compile(SUM, target, kernel="sum", reassociate=True)
 
 

@@ -7,11 +7,14 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(GPUAtomicPython STABLE_ABI NOMINSIZE NB_SUPPRESS_WARNINGS
-  NB_DOMAIN gpuatomic src/Argument.cpp src/Module.cpp)
+  NB_DOMAIN gpuatomic src/Argument.cpp src/Module.cpp src/Process.cpp)
 target_include_directories(GPUAtomicPython PRIVATE "${PROJECT_SOURCE_DIR}/include")
 target_compile_options(GPUAtomicPython PRIVATE
   -Wall -Wextra $<$<BOOL:${GPUATOMIC_WERROR}>:-Werror>)
 target_link_libraries(GPUAtomicPython PRIVATE GPUAtomicC)
+# A RUNPATH would hide the interpreter's RPATH. A conda Python would then get the
+# system's older C++ runtime, with which its PyTorch cannot be imported.
+target_link_options(GPUAtomicPython PRIVATE LINKER:--disable-new-dtags)
 set_target_properties(GPUAtomicPython PROPERTIES
   OUTPUT_NAME _core
   LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/gpuatomic"

@@ -23,6 +23,10 @@ def get_commands(reports):
             *["ctest", "--test-dir", BUILD, "--output-on-failure", "--no-tests=error"],
         ],
         "pytest": [sys.executable, "-m", "pytest", "-q", "-n", JOBS, f"--junitxml={reports}/a.xml"],
+        "pytorch": [
+            *[ROOT / ".toolchain/torch/bin/python", "-m", "pytest", "-q", "test/python/pytorch"],
+            f"--junitxml={reports}/a.xml",
+        ],
     }
 
 

@@ -5,7 +5,9 @@ from ._bundle import Bundle, Explanation, Parameter
 from ._compile import compile
 from ._core import CompileError, Error
 from ._device import Device, DeviceArray, DeviceInfo, LaunchResult, Program, devices
-from ._scatter import histogram, scatter_reduce, synchronize
+from ._histogram import bincount, histogram, histogramdd
+from ._places import synchronize
+from ._scatter import scatter_argmax, scatter_argmin, scatter_reduce
 
 __version__ = _core.version
 
@@ -20,9 +22,13 @@ __all__ = [
     "LaunchResult",
     "Parameter",
     "Program",
+    "bincount",
     "compile",
     "devices",
     "histogram",
+    "histogramdd",
+    "scatter_argmax",
+    "scatter_argmin",
     "scatter_reduce",
     "synchronize",
 ]

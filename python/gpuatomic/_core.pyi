@@ -21,8 +21,14 @@ class Bundle:
     def explanations(self) -> tuple[tuple[str, str, int, int, str, str, str], ...]: ...
 
 class Argument:
-    def layout(self) -> tuple[str, bool, _Extents, bool]:
-        """The element type, whether it is unsigned, the shape, and whether the view is dense."""
+    def layout(self) -> tuple[str, _Extents, _Extents]:
+        """The element type, such as `i8` or `ui8`, the shape, and the strides in elements."""
+
+    def as_strided(
+        self, offset: int, sizes: Sequence[int], strides: Sequence[int], /
+    ) -> Argument: ...
+    def mark_padded(self) -> None:
+        """Promises that the allocation holds the 32-bit word around every element."""
 
     def overlaps(self, other: Argument, /) -> bool: ...
     @property

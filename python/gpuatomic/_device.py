@@ -1,8 +1,8 @@
 """Devices, the arrays on them, and launches."""
 
 import json
+import math
 import operator
-import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from . import _core
 from ._bundle import Bundle, Parameter
 from ._dlpack import get_stream, view_cuda_tensor
 from ._staging import HostArgument, Staging, get_bytes, view_host_array
+from ._tensors import note_change
 from ._types import Array, get_type, make_scalar
 
 
@@ -61,7 +62,6 @@ class Device:
 
 
 _shared_devices: dict[str, Device] = {}
-_shared_devices_lock = threading.Lock()
 
 
 def get_device(device: Device | str | None) -> Device:
@@ -69,10 +69,8 @@ def get_device(device: Device | str | None) -> Device:
     if isinstance(device, Device):
         return device
     id = device or ""
-    with _shared_devices_lock:
-        if id not in _shared_devices:
-            _shared_devices[id] = Device(id)
-        return _shared_devices[id]
+    # There is no lock, since a forked child could inherit it held.
+    return _shared_devices.get(id) or _shared_devices.setdefault(id, Device(id))
 
 
 class DeviceArray:
@@ -81,12 +79,23 @@ class DeviceArray:
     def __init__(self, device: Device, array: Array) -> None:
         get_type(array.dtype)
         array = np.asarray(array, array.dtype.newbyteorder("="), order="C")
-        self.device = device
-        self.shape: tuple[int, ...] = array.shape
-        self.dtype = array.dtype
-        self._strides = [stride // array.itemsize for stride in array.strides]
-        self._buffer = device._handle.allocate(array.nbytes, False)
+        self._allocate(device, array.shape, array.dtype)
         self._buffer.write(0, get_bytes(array))
+
+    @classmethod
+    def _empty(cls, device: Device, shape: tuple[int, ...], dtype: np.dtype[Any]) -> "DeviceArray":
+        array = cls.__new__(cls)
+        array._allocate(device, shape, dtype)
+        return array
+
+    def _allocate(self, device: Device, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
+        self.device = device
+        self.shape = shape
+        self.dtype = dtype
+        self._strides = [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
+        if (size := math.prod(shape) * dtype.itemsize) >> 64:
+            raise ValueError(f"an array of shape {shape} is too large")
+        self._buffer = device._handle.allocate(size, False)
 
     def __repr__(self) -> str:
         return f"<DeviceArray {self.shape} of {self.dtype} on {self.device.id}>"
@@ -179,7 +188,8 @@ class Program:
             _get_size(shared_bytes),
         )
         if staging:
-            staging.copy_back()
+            for position in staging.copy_back():
+                note_change(arguments[position])
         return LaunchResult(variant, milliseconds if timed else None)
 
     def _view_in_place(

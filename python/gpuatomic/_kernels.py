@@ -1,86 +1,189 @@
-"""The sources of `scatter_reduce` and `histogram`: naive kernels, with one atomic an element.
+"""The sources of the ready-made kernels: naive ones, with one thread for each element.
 
-Each takes `%out`, `%index`, the values if there are any, and `%stray`. An index that is out of
-range sets `%stray` instead of updating anything.
+A kernel's threads cover a box of any rank, and each operand has those axes of the box along which
+it varies. Along the axis `dim`, the operands in `SCATTERED` are addressed through `%index`. An
+index that is out of range sets `%stray` instead of updating anything.
 """
 
 from typing import NamedTuple
 
-from ._bundle import Bundle
-from ._compile import compile
-from ._device import Device
+from ._source import Source, get_memref
+from ._types import get_signless, get_width, is_integer, is_unsigned
 
-# The kind for signed integers, for unsigned integers and for floats. As in NumPy, a NaN wins.
+SCATTERED = ("out", "best")
+
+# The kind for bool, signed integers, unsigned integers and floats. As in NumPy, a NaN wins.
 _KINDS = {
-    "sum": ("addi", "addi", "addf"),
-    "prod": ("muli", "muli", "mulf"),
-    "min": ("mins", "minu", "minimumf"),
-    "max": ("maxs", "maxu", "maximumf"),
+    "sum": ("ori", "addi", "addi", "addf"),
+    "prod": ("andi", "muli", "muli", "mulf"),
+    "min": ("andi", "mins", "minu", "minimumf"),
+    "max": ("ori", "maxs", "maxu", "maximumf"),
 }
 
 
-class Scatter(NamedTuple):
+def get_kind(reduce: str, type: str) -> str:
+    boolean, signed, unsigned, real = _KINDS[reduce]
+    if type == "i1":
+        return boolean
+    if is_integer(type):
+        return unsigned if is_unsigned(type) else signed
+    return real
+
+
+class Operand(NamedTuple):
+    name: str
+    type: str
+    axes: tuple[int, ...] | None
+    """None for a scalar."""
+    is_dense: bool
+
+    @property
+    def mlir_type(self) -> str:
+        if self.axes is None:
+            return get_signless(self.type)
+        return get_memref(len(self.axes), self.type, self.is_dense)
+
+
+class Kernel(NamedTuple):
     """Everything that selects a kernel."""
 
-    reduce: str
-    """A key of `_KINDS`, or `count` to add 1 with no values."""
-    type: str
-    is_unsigned: bool
-    index_type: str
-    rank: int
-    is_dense: bool
+    action: str
+    """A key of `_KINDS`, or the name of a method of `_Writer`."""
+    dim: int | None
+    operands: tuple[Operand, ...]
+    """The first has every axis."""
     reproducible: bool
+    has_second_axis: bool
+    """Whether the grid goes on along y."""
 
-    def compile(self, target: str | Device) -> Bundle:
-        return compile(self.get_source(), target, reassociate=True, reproducible=self.reproducible)
-
-    def _get_kind(self) -> str:
-        signed, unsigned, real = _KINDS["sum" if self.reduce == "count" else self.reduce]
-        if self.type.startswith("i"):
-            return unsigned if self.is_unsigned else signed
-        return real
-
-    def _get_memref(self, rank: int, type: str) -> str:
-        layout = "" if self.is_dense else f", strided<[{', '.join('?' * rank)}]>"
-        return f"memref<{'?x' * rank}{type}{layout}>"
+    @property
+    def reports_strays(self) -> bool:
+        """An exact sum may write nothing else, or its scratch would have to hold every cell."""
+        return self.dim is not None and not self.reproducible
 
     def get_source(self) -> str:
-        data = self._get_memref(self.rank, self.type)
-        index = self._get_memref(1, self.index_type)
-        column = ", %column" if self.rank == 2 else ""
-        if self.reduce == "count":
-            values, value = "", f"arith.constant 1 : {self.type}"
-        else:
-            values, value = f"%values: {data}, ", f"memref.load %values[%row{column}] : {data}"
-        position = "%row = gpu.global_id x"
-        if self.rank == 2:
-            position = f"""%c1 = arith.constant 1 : index
-    %i = gpu.global_id x
-    %width = memref.dim %values, %c1 : {data}
-    %row = arith.divui %i, %width : index
-    %column = arith.remui %i, %width : index"""
+        return _Writer(self).write()
 
+
+class _Writer(Source):
+    def __init__(self, kernel: Kernel) -> None:
+        super().__init__(kernel.has_second_axis)
+        self.kernel = kernel
+        self.operands = {operand.name: operand for operand in kernel.operands}
+
+    def write(self) -> str:
+        parameters = {name: operand.mlir_type for name, operand in self.operands.items()}
+        if self.kernel.reports_strays:
+            parameters["stray"] = "memref<1xi32>"
+        self._find_position()
+        with self.when(self.add(f"arith.cmpi ult, {self.position[0]}, {self._size(0)} : index")):
+            if self.kernel.dim is None:
+                self._act()
+            else:
+                self._scatter(self.kernel.dim)
+        return self.finish(parameters)
+
+    def _extent(self, operand: Operand, axis: int) -> str:
+        place = self.constant((operand.axes or ()).index(axis), "index")
+        return self.add(f"memref.dim %{operand.name}, {place} : {operand.mlir_type}")
+
+    def _size(self, axis: int) -> str:
+        if axis == self.kernel.dim:
+            return self._extent(self.operands["index"], axis)
+        return self._extent([o for o in self.kernel.operands if axis in (o.axes or ())][-1], axis)
+
+    def _find_position(self) -> None:
+        self.position = [self.thread]
+        for axis in reversed((self.kernel.operands[0].axes or ())[1:]):
+            size, rest = self._size(axis), self.position[0]
+            self.position[:1] = [
+                self.add(f"arith.{op} {rest}, {size} : index") for op in ("divui", "remui")
+            ]
+
+    def _scatter(self, dim: int) -> None:
+        self.key = self.convert(self._load("index"), self.operands["index"].type, "index")
+        # A kernel is fastest with all its loads ahead of its branches.
+        if "values" in self.operands:
+            self.value = self._load("values")
         # A negative index is a large unsigned one, so one comparison checks both ends.
-        return f"""gpu.module @kernels {{
-  gpu.func @scatter(%out: {data}, %index: {index}, {values}%stray: memref<1xi32>) kernel {{
-    %c0 = arith.constant 0 : index
-    {position}
-    %rows = memref.dim %index, %c0 : {index}
-    %inside = arith.cmpi ult, %row, %rows : index
-    scf.if %inside {{
-      %key = memref.load %index[%row] : {index}
-      %value = {value}
-      %to = arith.index_cast %key : {self.index_type} to index
-      %limit = memref.dim %out, %c0 : {data}
-      %valid = arith.cmpi ult, %to, %limit : index
-      scf.if %valid {{
-        %old = gpuatomic.modify {self._get_kind()} %value, %out[%to{column}] : {self.type}, {data}
-      }} else {{
-        %one = arith.constant 1 : i32
-        memref.store %one, %stray[%c0] : memref<1xi32>
-      }}
-    }}
-    gpu.return
-  }}
-}}
-"""
+        limit = self._extent(self.operands["out"], dim)
+        with self.when(self.add(f"arith.cmpi ult, {self.key}, {limit} : index")):
+            self._act()
+            if self.kernel.reports_strays:
+                self.otherwise()
+                one, zero = self.constant(1, "i32"), self.constant(0, "index")
+                self.lines.append(f"memref.store {one}, %stray[{zero}] : memref<1xi32>")
+
+    def _cell(self, name: str) -> str:
+        dim = self.kernel.dim if name in SCATTERED else None
+        axes = self.operands[name].axes or ()
+        return f"%{name}[{', '.join(self.key if a == dim else self.position[a] for a in axes)}]"
+
+    def _load(self, name: str, type: str | None = None) -> str:
+        operand, value = self.operands[name], f"%{name}"
+        if operand.axes is not None:
+            value = self.add(f"memref.load {self._cell(name)} : {operand.mlir_type}")
+        return self.convert(value, operand.type, type or operand.type)
+
+    def _store(self, value: str) -> None:
+        memref = self.operands["out"].mlir_type
+        self.lines.append(f"memref.store {value}, {self._cell('out')} : {memref}")
+
+    def _combine(self, reduce: str, value: str, name: str = "out") -> None:
+        type, memref = self.operands[name].type, self.operands[name].mlir_type
+        update = f"{get_kind(reduce, type)} {value}, {self._cell(name)}"
+        self.add(f"gpuatomic.modify {update} : {get_signless(type)}, {memref}")
+
+    def _act(self) -> None:
+        action = self.kernel.action
+        if action in _KINDS:
+            source, target = self.operands["values"].type, self.operands["out"].type
+            self._combine(action, self.convert(self.value, source, target))
+        elif action != "check":
+            getattr(self, action)()
+
+    def _is_reached(self) -> str:
+        type = self.operands["counts"].type
+        return self.add(f"arith.cmpi ne, {self._load('counts')}, {self.constant(0, type)} : {type}")
+
+    def count(self) -> None:
+        self._combine("sum", self.constant(1, self.operands["out"].type))
+
+    def locate(self) -> None:
+        """Finds the first position whose value became the `best` of its cell."""
+        type, best = get_signless(self.operands["best"].type), self._load("best")
+        if is_integer(type):
+            wins = self.add(f"arith.cmpi eq, {self.value}, {best} : {type}")
+        else:
+            is_equal = self.add(f"arith.cmpf oeq, {self.value}, {best} : {type}")
+            is_nan = self.add(f"arith.cmpf uno, {self.value}, {self.value} : {type}")
+            wins = self.add(f"arith.ori {is_equal}, {is_nan} : i1")
+        with self.when(wins):
+            position = self.position[self.kernel.dim or 0]
+            self._combine("min", self.add(f"arith.index_cast {position} : index to i64"))
+
+    def copy(self) -> None:
+        self._store(self._load("values", self.operands["out"].type))
+
+    def reset(self) -> None:
+        """Copies into the cells that an index reaches."""
+        with self.when(self._is_reached()):
+            self.copy()
+
+    def divide(self) -> None:
+        """Turns sums into means. `%own` is 1 if a cell's first value is part of its sum."""
+        type = self.operands["out"].type
+        if is_integer(type):
+            wide, op = ("ui64", "divui") if is_unsigned(type) else ("i64", "floordivsi")
+        else:
+            wide, op = "f64" if get_width(type) == 64 else "f32", "divf"
+        with self.when(self._is_reached()):
+            count = self.add(f"arith.addi {self._load('counts', 'i64')}, %own : i64")
+            total, count = self._load("out", wide), self.convert(count, "i64", wide)
+            mean = self.add(f"arith.{op} {total}, {count} : {get_signless(wide)}")
+            self._store(self.convert(mean, wide, type))
+
+    def extremes(self) -> None:
+        value = self._load("values", self.operands["low"].type)
+        self._combine("min", value, "low")
+        self._combine("max", value, "high")

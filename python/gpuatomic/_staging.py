@@ -9,6 +9,7 @@ from numpy.lib.array_utils import byte_bounds
 
 from . import _core
 from ._bundle import Parameter
+from ._tensors import find_torch, view_cpu_tensor
 from ._types import Array, get_type
 
 # A copy starts at the same offset from this boundary as the original, so its elements are aligned.
@@ -19,6 +20,8 @@ def view_host_array(value: Any) -> Array:
     """Gives a NumPy array that shares its memory with `value`."""
     if isinstance(value, np.ndarray):
         return value
+    if torch := find_torch(value):
+        return view_cpu_tensor(torch, value)
     if hasattr(value, "__dlpack__"):
         return np.from_dlpack(value)
     raise TypeError(f"expected a NumPy array or a DLPack tensor, not {type(value).__name__}")
@@ -137,8 +140,8 @@ class Staging:
         for region in self._regions:
             yield from region.get_views()
 
-    def copy_back(self) -> None:
-        """Writes only to the arrays that the kernel changed."""
+    def copy_back(self) -> list[int]:
+        """Writes only to the arrays that the kernel changed, and gives their positions."""
         changes = [change for region in self._regions for change in region.get_changes()]
         for argument, _ in changes:
             if not argument.array.flags.writeable:
@@ -147,3 +150,4 @@ class Staging:
                 )
         for argument, result in changes:
             argument.array[...] = result
+        return [argument.position for argument, _ in changes]

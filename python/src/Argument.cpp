@@ -178,13 +178,20 @@ GPUAtomicArgument Argument::get() const {
   result.rank = sizes.size();
   result.sizes = sizes.data();
   result.strides = strides.data();
+  if (isPadded) {
+    result.allocationBegin = raw.allocationBegin / 4 * 4;
+    result.allocationEnd = (raw.allocationEnd + 3) / 4 * 4;
+  }
   return result;
 }
 
-bool Argument::isDense() const {
-  std::vector<int64_t> dense = getDenseStrides(sizes);
-  for (size_t axis = 0; axis < sizes.size(); ++axis)
-    if (sizes[axis] > 1 && strides[axis] != dense[axis])
-      return false;
-  return true;
+Argument Argument::asStrided(int64_t offset, std::vector<int64_t> newSizes,
+                             std::vector<int64_t> newStrides) const {
+  if (newSizes.size() != newStrides.size())
+    throw nb::value_error("a view needs one stride for each size");
+  Argument view = *this;
+  view.raw.bits += offset * (types[raw.type].bits / 8);
+  view.sizes = std::move(newSizes);
+  view.strides = std::move(newStrides);
+  return view;
 }

@@ -24,7 +24,10 @@ struct Argument {
   static Argument fromCapsule(nanobind::handle capsule, uintptr_t stream);
 
   GPUAtomicArgument get() const;
-  bool isDense() const;
+  /// Another view of the same allocation, `offset` elements further on. The
+  /// launch checks that it stays inside.
+  Argument asStrided(int64_t offset, std::vector<int64_t> newSizes,
+                     std::vector<int64_t> newStrides) const;
 
   GPUAtomicArgument raw = {};
   std::vector<int64_t> sizes;
@@ -32,8 +35,11 @@ struct Argument {
   /// Keeps the memory alive.
   nanobind::object owner;
 
-  /// The rest describes a DLPack tensor.
   bool isUnsigned = false;
+
+  /// The rest describes a DLPack tensor.
+  /// Its allocation is known to hold the 32-bit word around every element.
+  bool isPadded = false;
   std::optional<int> cudaDevice;
   uintptr_t stream = 0;
 };

@@ -108,7 +108,7 @@ static void bindBundle(nb::module_ &m) {
       .def("find_kernel",
            [](const Bundle &bundle, const char *name) {
              const GPUAtomicKernel *kernel = nullptr;
-             call(gpuatomicBundleFindKernel, bundle.get(), name, &kernel);
+             callHost(gpuatomicBundleFindKernel, bundle.get(), name, &kernel);
              return kernel->name;
            })
       .def("explanations", [](const Bundle &bundle) {
@@ -120,8 +120,9 @@ static void bindBundle(nb::module_ &m) {
 
 static void bindDevice(nb::module_ &m) {
   m.def("devices", [] {
-    size_t count;
-    const GPUAtomicDeviceInfo *all = gpuatomicGetDevices(&count);
+    size_t count = 0;
+    const GPUAtomicDeviceInfo *all = nullptr;
+    runOnDriver([&] { all = gpuatomicGetDevices(&count); });
     return toTuple(all, count, describeDevice);
   });
   m.def("open_device",
@@ -152,8 +153,10 @@ static Argument makeView(nb::handle self, std::string_view type,
   if (sizes.size() != strides.size())
     throw nb::value_error("a view needs one stride for each size");
   Argument argument;
+  argument.isUnsigned = type.substr(0, 1) == "u";
   argument.raw = gpuatomicMakeView(nb::cast<Buffer &>(self).get(),
-                                   parseType(type), 0, nullptr);
+                                   parseType(type.substr(argument.isUnsigned)),
+                                   0, nullptr);
   argument.raw.bits += offset;
   argument.sizes = std::move(sizes);
   argument.strides = std::move(strides);
@@ -185,10 +188,13 @@ static void bindArgument(nb::module_ &m) {
   nb::class_<Argument>(m, "Argument")
       .def("layout",
            [](const Argument &a) {
-             return nb::make_tuple(getTypeName(a.raw.type), a.isUnsigned,
+             std::string type = a.isUnsigned ? "u" : "";
+             return nb::make_tuple(type + getTypeName(a.raw.type),
                                    toTuple(a.sizes.data(), a.sizes.size()),
-                                   a.isDense());
+                                   toTuple(a.strides.data(), a.strides.size()));
            })
+      .def("as_strided", &Argument::asStrided)
+      .def("mark_padded", [](Argument &a) { a.isPadded = true; })
       .def("overlaps",
            [](const Argument &a, const Argument &b) {
              return std::max(a.raw.allocationBegin, b.raw.allocationBegin) <
@@ -240,6 +246,7 @@ NB_MODULE(_core, m) {
   compileError.attr("__module__") = "gpuatomic";
   m.attr("version") = gpuatomicGetVersion();
 
+  watchProcess();
   bindBundle(m);
   bindCompiler(m);
   bindArgument(m);

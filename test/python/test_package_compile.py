@@ -124,8 +124,9 @@ def test_no_llvm_can_meet_another_packages():
     assert "LLVM" not in subprocess.check_output(["ldd", _core.__file__], text=True)
 
 
-def test_the_manual_runs(examples, start_python, tmp_path):
-    manual = (examples.parent / "docs" / "python.md").read_text()
+@pytest.mark.parametrize("page", ["python.md", "scatter.md"])
+def test_the_manual_runs(examples, start_python, tmp_path, page):
+    manual = (examples.parent / "docs" / page).read_text()
     blocks = [b for b in re.findall(r"```python\n(.*?)```", manual, re.S) if "torch" not in b]
     assert blocks
     (tmp_path / "examples").symlink_to(examples)

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import gpuatomic
 import numpy as np
 import pytest
-from gpuatomic import _device, _scatter
+from gpuatomic import _device, _places
 
 CURRENT_STREAM, LEGACY_STREAM = 0x5000, 1
 DLTENSOR_BYTES, DEVICE_TYPE_OFFSET, CUDA = 48, 8, 2
@@ -94,7 +94,7 @@ def gpu():
     with pytest.MonkeyPatch.context() as patch:
         device = StandIn()
         patch.setitem(_device._shared_devices, "cuda:0", device)
-        patch.setattr(_scatter, "_cuda_devices", {})
+        patch.setattr(_places, "_cuda_devices", {})
         yield device
 
 

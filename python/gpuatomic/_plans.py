@@ -1,0 +1,212 @@
+"""The launches that make up each ready-made operation, and the checks of its types and shapes.
+
+Each function takes layouts as `Argument.layout` gives them, and names the slots that it reads.
+"""
+
+import math
+
+import numpy as np
+
+from ._binning import Binning
+from ._launches import Planner, Use
+from ._layouts import Layout, Shape, replace, spread_index
+from ._types import can_widen, get_dtype, get_width, is_integer
+
+_Raw = tuple[str, Shape, Shape]
+
+
+def _get_identity(reduce: str, type: str) -> float:
+    if reduce in ("sum", "prod"):
+        return int(reduce == "prod")
+    if type == "i1":
+        return int(reduce == "min")
+    if is_integer(type):
+        limits = np.iinfo(get_dtype(type))
+        return limits.max if reduce == "min" else limits.min
+    return math.inf if reduce == "min" else -math.inf
+
+
+def get_counter_type(count: int) -> str:
+    """32-bit counters are faster, and every device has them."""
+    return "i32" if count < 1 << 31 else "i64"
+
+
+def check_index_type(type: str) -> None:
+    if not is_integer(type) or type == "i1":
+        raise TypeError(f"the index must hold integers, not {type}")
+
+
+def _check_reduction(reduce: str, type: str, reproducible: bool) -> None:
+    is_complex = type.startswith("complex")
+    if (
+        (type == "i1" and reduce in ("mean", "count"))
+        or (reduce == "count" and not is_integer(type))
+        or (is_complex and reduce != "sum")
+    ):
+        raise TypeError(f"there is no '{reduce}' of {type}")
+    if reproducible and reduce == "prod" and not is_integer(type):
+        raise ValueError("a product of floats cannot be made reproducible")
+    if reproducible and is_complex:
+        raise ValueError("a complex sum cannot be made reproducible; sum its two parts as floats")
+
+
+def _check_values(name: str, type: str, out_type: str) -> None:
+    if not can_widen(type, out_type):
+        raise TypeError(f"the {name} are {type}, but the output is {out_type}")
+
+
+def _drop_repeats(index: Layout, dim: int) -> Layout:
+    """Leaves one of the elements that a broadcast index repeats."""
+    extents = enumerate(zip(index.shape, index.strides, strict=True))
+    shape = tuple(n if axis == dim or stride else min(n, 1) for axis, (n, stride) in extents)
+    return index._replace(shape=shape)
+
+
+def _count(planner: Planner, out: Layout, index: Layout, dim: int) -> Use:
+    """Counts the updates of each cell, once for all the cells that share their indices."""
+    if any(n > 1 and not stride for n, stride in zip(out.shape, out.strides, strict=True)):
+        raise ValueError("the output is a broadcast view, whose elements share their memory")
+    index = _drop_repeats(index, dim)
+    shape = replace(index.shape, dim, out.shape[dim])
+    counts = planner.temporary("counts", get_counter_type(index.shape[dim]), shape)
+    planner.fill("counts", 0)
+    planner.run("count", dim, out=Use("counts", counts), index=Use("index", index))
+    return Use("counts", counts.broadcast("counts", out.shape))
+
+
+def plan_scatter(
+    planner: Planner,
+    reduce: str,
+    dim: int,
+    include_self: bool,
+    reproducible: bool,
+    raw_out: _Raw,
+    raw_index: _Raw,
+    raw_values: _Raw | str | None,
+) -> None:
+    """Slots: `out`, `index`, and `values` unless it counts. A scalar is given as its type."""
+    out, index = planner.argument("out", raw_out), planner.argument("index", raw_index)
+    check_index_type(index.type)
+    _check_reduction(reduce, out.type, reproducible)
+    if raw_values is None and len(out.shape) != 1:
+        raise ValueError(f"the output cannot have {len(out.shape)} dimensions")
+    index = spread_index(index, out.shape, dim)
+    cells, keys = Use("out", out), Use("index", index)
+    if raw_values is None:
+        planner.run("count", dim, out=cells, index=keys)
+        return
+    if isinstance(raw_values, str):
+        values = planner.scalar("values", raw_values)
+    else:
+        given = planner.argument("values", raw_values)
+        _check_values("values", given.type, out.type)
+        values = Use("values", given.broadcast("values", index.shape))
+
+    action = "sum" if reduce == "mean" else reduce
+    is_exact = reproducible and action == "sum" and not is_integer(out.type)
+    if reduce == "mean" or not include_self:
+        counts = _count(planner, out, index, dim)
+    elif is_exact:
+        few = _drop_repeats(index, dim)
+        limit = out._replace(shape=replace(few.shape, dim, out.shape[dim]))
+        planner.run("check", dim, out=Use("out", limit), index=Use("index", few))
+    if not include_self:
+        identity = planner.constant(_get_identity(action, out.type), out.type)
+        planner.run("reset", out=cells, counts=counts, values=identity)
+    planner.run(action, dim, is_exact, out=cells, index=keys, values=values)
+    if reduce == "mean":
+        planner.run("divide", out=cells, counts=counts, own=planner.constant(include_self, "i64"))
+
+
+def plan_search(
+    planner: Planner,
+    reduce: str,
+    dim: int,
+    is_new: bool,
+    raw_out: _Raw,
+    raw_index: _Raw,
+    raw_values: _Raw,
+) -> None:
+    """Slots: those of a scatter, and `positions`. An output that `is_new` is not yet filled."""
+    out = planner.argument("out", raw_out)
+    if raw_values[0] != out.type:
+        raise TypeError(f"the values are {raw_values[0]}, but the output is {out.type}")
+    _check_reduction(reduce, out.type, False)
+    if is_new:
+        planner.fill("out", 0)
+    plan_scatter(planner, reduce, dim, not is_new, False, raw_out, raw_index, raw_values)
+
+    index = spread_index(Layout(*raw_index), out.shape, dim)
+    positions = planner.argument("positions", Layout.dense("i64", out.shape))
+    planner.fill("positions", index.shape[dim])
+    planner.run(
+        "locate",
+        dim,
+        out=Use("positions", positions),
+        best=Use("out", out),
+        index=Use("index", index),
+        values=Use("values", Layout(*raw_values).broadcast("values", index.shape)),
+    )
+
+
+def plan_zeros(planner: Planner, raw_out: _Raw) -> None:
+    """Slots: `out`."""
+    planner.argument("out", raw_out)
+    planner.fill("out", 0)
+
+
+def plan_copy(planner: Planner, raw_out: _Raw, raw_values: _Raw) -> None:
+    """Slots: `out` and `values`."""
+    out, values = planner.argument("out", raw_out), planner.argument("values", raw_values)
+    planner.run("copy", out=Use("out", out), values=Use("values", values))
+
+
+def get_extreme_type(type: str) -> str:
+    """The narrowest type that holds `type` and has atomics on every device."""
+    if get_width(type) >= 32:
+        return type
+    return "i32" if is_integer(type) else "f32"
+
+
+def plan_extremes(planner: Planner, raw_values: _Raw) -> None:
+    """Slots: `values`, and the single cells `low` and `high`."""
+    values = planner.argument("values", raw_values)
+    type, uses = get_extreme_type(values.type), {}
+    for slot, reduce in (("low", "min"), ("high", "max")):
+        cell = planner.argument(slot, Layout.dense(type, ()))
+        planner.fill(slot, _get_identity(reduce, type))
+        uses[slot] = Use(slot, cell.broadcast(slot, values.shape))
+    planner.run("extremes", None, False, values=Use("values", values), **uses)
+
+
+def plan_binning(
+    planner: Planner,
+    reproducible: bool,
+    raw_out: _Raw,
+    raw_weights: _Raw | None,
+    *axes: tuple[_Raw, str],
+) -> None:
+    """Slots: `out`, any `weights`, and `pointsN` and `edgesN`, described by `axes`."""
+    out, shape = planner.argument("out", raw_out), axes[0][0][1]
+    views: list[tuple[str, Layout | None]] = [
+        ("out", Layout.dense(out.type, (math.prod(out.shape),)))
+    ]
+    for axis, (points, _) in enumerate(axes):
+        if len(points[1]) != 1 or points[1] != shape:
+            raise ValueError("the coordinates must be arrays of one dimension and one length")
+        views += [(f"points{axis}", None), (f"edges{axis}", None)]
+    weight_type = None
+    if raw_weights:
+        weights = planner.argument("weights", raw_weights)
+        if weights.shape != shape:
+            raise ValueError(f"the weights must have the shape {shape}, not {weights.shape}")
+        _check_values("weights", weights.type, out.type)
+        weight_type = weights.type
+        views.append(("weights", None))
+    if shape[0]:
+        grid, block = planner.cover(shape[0])
+        types = tuple((points[0], edge_type) for points, edge_type in axes)
+        is_exact = reproducible and not is_integer(out.type)
+        planner.add(
+            Binning(out.type, types, weight_type, is_exact, grid[1] > 1), grid, block, views
+        )
