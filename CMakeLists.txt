@@ -13,6 +13,8 @@ option(GPUATOMIC_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
 option(GPUATOMIC_WERROR "Treat warnings as errors" OFF)
 set(GPUATOMIC_TOOLCHAIN_DIR "${PROJECT_SOURCE_DIR}/.toolchain" CACHE PATH
     "Where ./dev puts the conda-forge packages")
+set(GPUATOMIC_SYSROOT "" CACHE PATH
+    "A conda environment with an old glibc and libstdc++ to link against")
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 if(PROJECT_IS_TOP_LEVEL)
@@ -28,6 +30,9 @@ add_subdirectory(lib)
 add_subdirectory(tools)
 if(GPUATOMIC_BUILD_PYTHON)
   add_subdirectory(python)
+endif()
+if(GPUATOMIC_SYSROOT AND NOT GPUATOMIC_SANITIZE)
+  include(GPUAtomicPortable)
 endif()
 include(GPUAtomicExports)
 if(GPUATOMIC_INSTALL)

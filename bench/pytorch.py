@@ -54,7 +54,7 @@ def prepare(target: str) -> None:
     device, keys = AbsentDevice(target), Layout.dense("i32", (2,))
 
     def plan(reduce: str, *layouts: Layout | None, reproducible: bool = False) -> None:
-        get_plan(device, plan_scatter, reduce, 0, True, reproducible, *layouts)
+        get_plan(device, plan_scatter, (reduce, 0, True, reproducible, *layouts))
 
     for reduce, type, shape in itertools.product(PEERS, DTYPES, [(2,), (2, 2)]):
         plan(reduce, Layout.dense(type, shape), keys, Layout.dense(type, shape))

@@ -13,6 +13,8 @@ foreach(tool IN LISTS GPUATOMIC_TOOLS)
   set(component Tools)
   if(tool STREQUAL "atomic-compile")
     set(component Compiler)
+  elseif(tool MATCHES "^atomic-(check|run)$")
+    set(component Runtime)
   endif()
   set_target_properties(${tool} PROPERTIES
     INSTALL_RPATH "$ORIGIN/../lib/gpuatomic;$ORIGIN/../lib" INSTALL_RPATH_USE_LINK_PATH ON)

@@ -32,7 +32,7 @@ if(SKBUILD)
   set(GPUATOMIC_COMPILER_FROM "" CACHE PATH
     "A build folder whose compiler goes into a wheel that builds none")
   add_custom_target(GPUAtomicWheel)
-  add_dependencies(GPUAtomicWheel GPUAtomicPython)
+  add_dependencies(GPUAtomicWheel GPUAtomicPython atomic-check atomic-run)
   if(GPUATOMIC_BUILD_COMPILER)
     add_dependencies(GPUAtomicWheel atomic-compile)
   elseif(GPUATOMIC_COMPILER_FROM)

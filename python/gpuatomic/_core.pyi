@@ -27,6 +27,9 @@ class Argument:
     def as_strided(
         self, offset: int, sizes: Sequence[int], strides: Sequence[int], /
     ) -> Argument: ...
+    def ends_inside_word(self) -> bool:
+        """Whether the known memory starts or ends off a multiple of 4 bytes."""
+
     def mark_padded(self) -> None:
         """Promises that the allocation holds the 32-bit word around every element."""
 

@@ -1,6 +1,7 @@
 """Lists of launches of the ready-made kernels, made once for each set of layouts."""
 
 import math
+import operator
 import weakref
 from collections.abc import Callable, Hashable, Mapping
 from typing import Any, NamedTuple
@@ -27,12 +28,25 @@ class Use(NamedTuple):
     """None for a scalar."""
 
 
+_Selector = Callable[[Mapping[str, _core.Argument]], tuple[_core.Argument, ...]]
+"""Makes a launch's arguments from those of the call."""
+
+
 class Launch(NamedTuple):
     program: _core.Program
     grid: Shape
     block: Shape
-    operands: tuple[tuple[str, tuple[int, Shape, Shape] | None], ...]
-    """Each slot, with the arguments of `as_strided` unless it is passed as it is."""
+    select: _Selector
+
+
+def _make_selector(views: list[tuple[str, Layout | None]]) -> _Selector:
+    """A slot with no layout is passed as it is. Every kernel has two arguments or more."""
+    if not any(layout for _, layout in views):
+        return operator.itemgetter(*(slot for slot, _ in views))
+    return lambda slots: tuple(
+        slots[slot].as_strided(0, layout.shape, layout.strides) if layout else slots[slot]
+        for slot, layout in views
+    )
 
 
 class Plan:
@@ -40,7 +54,7 @@ class Plan:
 
     def __init__(self) -> None:
         self.launches: list[Launch] = []
-        self.temporaries: dict[str, Layout] = {}
+        self.temporaries: list[tuple[str, Layout]] = []
         self.constants: dict[str, _core.Argument] = {}
 
 
@@ -69,7 +83,7 @@ class Planner:
         return self._given[slot]
 
     def temporary(self, slot: str, type: str, shape: Shape) -> Layout:
-        self.plan.temporaries[slot] = self.argument(slot, Layout.dense(type, shape))
+        self.plan.temporaries.append((slot, self.argument(slot, Layout.dense(type, shape))))
         return self._given[slot]
 
     def scalar(self, slot: str, type: str) -> Use:
@@ -135,28 +149,20 @@ class Planner:
             device, source = self._device, kernel.get_source()
             bundle = compile(source, device, reassociate=True, reproducible=kernel.reproducible)
             self._programs.setdefault(kernel, device.load(bundle)._handle)
-        operands = tuple(
-            (slot, (0, *layout[1:]) if layout and layout != self._given[slot] else None)
-            for slot, layout in views
+        select = _make_selector(
+            [(slot, None if own == self._given.get(slot) else own) for slot, own in views]
         )
-        self.plan.launches.append(Launch(self._programs[kernel], grid, block, operands))
+        self.plan.launches.append(Launch(self._programs[kernel], grid, block, select))
 
 
-def get_plan(device: Device, *request: Any) -> Plan:
-    """Gives the plan that `request[0](planner, *request[1:])` makes."""
+def get_plan(device: Device, make: Callable[..., None], request: tuple[Any, ...]) -> Plan:
+    """Gives the plan that `make(planner, *request)` makes."""
     library = _libraries.get(device) or _libraries.setdefault(device, _Library())
-    plan = library.plans.get(request)
+    plan = library.plans.get((make, request))
     if plan is None:
         planner = Planner(device, library)
-        make: Callable[..., None] = request[0]
-        make(planner, *request[1:])
+        make(planner, *request)
         if len(library.plans) >= _MOST_PLANS:
             library.plans.clear()
-        plan = library.plans[request] = planner.plan
+        plan = library.plans[make, request] = planner.plan
     return plan
-
-
-def launch_all(plan: Plan, views: Mapping[str, _core.Argument], stream: int | None) -> None:
-    for program, grid, block, operands in plan.launches:
-        arguments = [views[slot].as_strided(*how) if how else views[slot] for slot, how in operands]
-        program.launch("", tuple(arguments), grid, block, stream, False, 0)

@@ -10,10 +10,10 @@ from . import _core, _plans
 from ._device import DeviceArray
 from ._dlpack import view_cuda_tensor
 from ._layouts import Shape, find_axis, replace
-from ._places import CUDAPlace, Place
+from ._places import CUDAPlace, Place, read_host_array
 from ._staging import view_host_array
 from ._types import Array, cast, get_element_type, to_native
-from ._values import fit_number, fit_values, is_number
+from ._values import NUMBERS, fit_number, fit_values
 
 _REDUCTIONS = {name: name for name in ("sum", "prod", "mean", "min", "max")}
 _REDUCTIONS |= {"amin": "min", "amax": "max"}
@@ -46,11 +46,7 @@ def _view_index(place: Place, index: Any, limit: int) -> _core.Argument:
 
 
 def _get_host_output(place: Place, out: Any) -> Array | None:
-    if isinstance(place, CUDAPlace):
-        if isinstance(out, np.ndarray):
-            raise TypeError("a CUDA tensor needs an output that is a CUDA tensor")
-        return None
-    if isinstance(out, DeviceArray):
+    if isinstance(place, CUDAPlace) or isinstance(out, DeviceArray):
         return None
     array = view_host_array(out)
     if not array.flags.writeable:
@@ -58,10 +54,11 @@ def _get_host_output(place: Place, out: Any) -> Array | None:
     return array
 
 
-def _check_apart(views: dict[str, _core.Argument]) -> None:
-    for name in ("index", "values"):
-        if name in views and views[name].overlaps(views["out"]):
-            raise ValueError(f"the {name} and the output overlap")
+def _check_apart(out: _core.Argument, index: _core.Argument, values: _core.Argument | None) -> None:
+    if index.overlaps(out):
+        raise ValueError("the index and the output overlap")
+    if values and values.overlaps(out):
+        raise ValueError("the values and the output overlap")
 
 
 def scatter(
@@ -75,39 +72,39 @@ def scatter(
     reproducible: bool = False,
 ) -> None:
     """`reduce` is what `get_reduction` gives, or `count` to add 1 with no values."""
-    host = _get_host_output(place, out)
-    views: dict[str, _core.Argument] = {}
-    if host is None:
-        views["out"] = place.view_output(out)
-        layout = views["out"].layout()
-        type, shape, _ = layout
+    copy: Any = None
+    host = None
+    if isinstance(place, CUDAPlace):
+        # Such a call only queues work, so its time on the host counts.
+        cells, keys = place.view_output(out), place.view("index", index)
+        type, shape, _ = layout = cells.layout()
     else:
-        type, shape = get_element_type(host.dtype), host.shape
-    dim = find_axis(dim, len(shape))
-    views["index"] = _view_index(place, index, shape[dim])
+        host = _get_host_output(place, out)
+        own = out if host is None else host
+        type, shape = get_element_type(own.dtype), own.shape
+        keys = _view_index(place, index, shape[find_axis(dim, len(shape))])
+        if reduce != "count" and not isinstance(values, (*NUMBERS, DeviceArray)):
+            wider_on = None if host is None else place.device
+            values = fit_values(read_host_array(values), type, reduce, reproducible, wider_on)
+            own = own if host is None else cast(host, get_element_type(values.dtype))
+        copy = own if host is None else place.device.upload(own)
+        cells = place.view_output(copy)
+        layout = cells.layout()
 
-    working_type = type
+    views = {"out": cells, "index": keys}
     described: object = None
-    if is_number(values):
+    if isinstance(values, NUMBERS):
         views["values"], described = fit_number(values, type, reproducible), type
     elif reduce != "count":
-        if (array := place.get_host_array(values)) is not None:
-            wider_on = None if host is None else place.device
-            values = fit_values(array, type, reduce, reproducible, wider_on)
-            working_type = get_element_type(values.dtype)
         views["values"] = place.view("values", values)
         described = views["values"].layout()
-
-    if host is not None:
-        copy = place.device.upload(cast(host, working_type))
-        views["out"] = place.view_output(copy)
-        layout = views["out"].layout()
-    _check_apart(views)
-    options = reduce, dim, bool(include_self), bool(reproducible)
-    place.run(views, _plans.plan_scatter, *options, layout, views["index"].layout(), described)
-    place.report_strays()
-    if host is not None:
-        host[...] = cast(copy.numpy(), type)
+    _check_apart(cells, keys, views.get("values"))
+    request = reduce, dim, include_self, reproducible, layout, keys.layout(), described
+    place.run(views, _plans.plan_scatter, request)
+    if copy is not None:
+        place.report_strays()
+        if host is not None:
+            host[...] = cast(copy.numpy(), type)
 
 
 def find_extremes(place: Place, value: Any) -> tuple[Any, Any] | None:
@@ -121,7 +118,7 @@ def find_extremes(place: Place, value: Any) -> tuple[Any, Any] | None:
         return None
     cells, view = place.allocate(_plans.get_extreme_type(type), (2,))
     views = {"values": value, "low": view.as_strided(0, (), ()), "high": view.as_strided(1, (), ())}
-    place.run(views, _plans.plan_extremes, layout)
+    place.run(views, _plans.plan_extremes, (layout,))
     low, high = place.read(cells)
     return low, high
 
@@ -162,11 +159,11 @@ def search(
     if len(out_shape) != len(shape) or size not in (None, out_shape[dim]):
         raise ValueError(f"an output of shape {out_shape} does not suit the values and dim_size")
     views["index"] = _view_index(place, index, out_shape[dim])
-    _check_apart(views)
+    _check_apart(views["out"], views["index"], views["values"])
     positions, views["positions"] = place.allocate("i64", out_shape)
 
     layouts = (views[slot].layout() for slot in ("out", "index", "values"))
-    place.run(views, _plans.plan_search, reduce, dim, out is None, *layouts)
+    place.run(views, _plans.plan_search, (reduce, dim, out is None, *layouts))
     place.report_strays()
     if host is not None:
         host[...] = best.numpy()
@@ -175,7 +172,7 @@ def search(
 
 def make_zeros(place: Place, type: str, shape: Shape) -> tuple[Any, _core.Argument]:
     array, view = place.allocate(type, shape)
-    place.run({"out": view}, _plans.plan_zeros, view.layout())
+    place.run({"out": view}, _plans.plan_zeros, (view.layout(),))
     return array, view
 
 
@@ -187,7 +184,7 @@ def export_as(place: Place, array: Any, type: str) -> Any:
     if view.layout()[0] == type:
         return array
     result, target = place.allocate(type, view.layout()[1])
-    place.run({"out": target, "values": view}, _plans.plan_copy, target.layout(), view.layout())
+    place.run({"out": target, "values": view}, _plans.plan_copy, (target.layout(), view.layout()))
     return result
 
 
@@ -238,7 +235,7 @@ def bin_points(
     counter = _plans.get_counter_type(max(points[0].layout()[1], default=0))
     cells, views["out"] = make_zeros(place, type if weights else counter, shape)
     described = views["out"].layout(), weights and weights.layout()
-    place.run(views, _plans.plan_binning, bool(reproducible), *described, *axes)
+    place.run(views, _plans.plan_binning, (reproducible, *described, *axes))
     return export_as(place, cells, type)
 
 

@@ -1,6 +1,7 @@
 """Where a ready-made operation runs, and how its operands get there."""
 
 import ctypes
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from . import _core
 from ._device import Device, DeviceArray, get_device
 from ._dlpack import get_stream, view_cuda_tensor
-from ._launches import get_plan, launch_all
+from ._launches import get_plan
 from ._layouts import Shape
 from ._staging import view_host_array
 from ._tensors import find_torch, get_torch_dtype
@@ -19,6 +20,10 @@ _STRAY = "an index was out of range in a call on {}; its update was skipped"
 
 def _view_device_array(array: DeviceArray) -> _core.Argument:
     return array._buffer.view(get_element_type(array.dtype), 0, array.shape, array._strides)
+
+
+def read_host_array(value: Any) -> Array:
+    return view_host_array(value) if find_torch(value) else np.asarray(value)
 
 
 class Place:
@@ -38,9 +43,7 @@ class Place:
 
     def get_host_array(self, value: Any) -> Array | None:
         """Gives None for what is on the device already."""
-        if isinstance(value, DeviceArray):
-            return None
-        return view_host_array(value) if find_torch(value) else np.asarray(value)
+        return None if isinstance(value, DeviceArray) else read_host_array(value)
 
     def view(self, name: str, value: Any) -> _core.Argument:
         array = self.get_host_array(value)
@@ -90,14 +93,18 @@ class Place:
         if self._flag and self._flag.numpy()[0]:
             raise IndexError(_STRAY.format(self.device.id))
 
-    def run(self, views: dict[str, _core.Argument], *request: Any) -> None:
-        """Runs what a function of `_plans` plans, given with its arguments."""
-        plan = get_plan(self.device, *request)
+    def run(
+        self, views: dict[str, _core.Argument], make: Callable[..., None], request: tuple[Any, ...]
+    ) -> None:
+        """Runs what a function of `_plans` makes of a request."""
+        plan = get_plan(self.device, make, request)
         views["stray"] = self._get_stray()
-        views.update(plan.constants)
-        for slot, layout in plan.temporaries.items():
+        if plan.constants:
+            views.update(plan.constants)
+        for slot, layout in plan.temporaries:
             views[slot] = self.allocate(layout.type, layout.shape)[1]
-        launch_all(plan, views, self.stream)
+        for program, grid, block, select in plan.launches:
+            program.launch("", select(views), grid, block, self.stream, False, 0)
 
 
 class _CUDADevice:
@@ -152,9 +159,14 @@ class CUDAPlace(Place):
         return view
 
     def view_output(self, value: Any) -> _core.Argument:
-        view = self.view("output", value)
+        if value is self._tensor:
+            view = self._view
+        elif isinstance(value, np.ndarray):
+            raise TypeError("a CUDA tensor needs an output that is a CUDA tensor")
+        else:
+            view = self.view("output", value)
         # PyTorch's allocator deals in blocks of 512 bytes, and only its storages can be resized.
-        if find_torch(value) and value.itemsize < 4 and value.untyped_storage().resizable():
+        if view.ends_inside_word() and find_torch(value) and value.untyped_storage().resizable():
             view.mark_padded()
         return view
 
@@ -178,7 +190,8 @@ class CUDAPlace(Place):
 
 def find_place(operands: tuple[Any, ...], device: Device | str | None, stream: Any = None) -> Place:
     """Follows the first operand that is on a device. Host arrays go to `device`."""
-    stream = get_stream(stream)
+    if stream is not None:
+        stream = get_stream(stream)
     for operand in operands:
         if view := view_cuda_tensor(operand, stream):
             place: Place = CUDAPlace(operand, view, stream)

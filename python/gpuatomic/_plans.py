@@ -9,7 +9,7 @@ import numpy as np
 
 from ._binning import Binning
 from ._launches import Planner, Use
-from ._layouts import Layout, Shape, replace, spread_index
+from ._layouts import Layout, Shape, find_axis, replace, spread_index
 from ._types import can_widen, get_dtype, get_width, is_integer
 
 _Raw = tuple[str, Shape, Shape]
@@ -86,6 +86,7 @@ def plan_scatter(
 ) -> None:
     """Slots: `out`, `index`, and `values` unless it counts. A scalar is given as its type."""
     out, index = planner.argument("out", raw_out), planner.argument("index", raw_index)
+    dim = find_axis(dim, len(out.shape))
     check_index_type(index.type)
     _check_reduction(reduce, out.type, reproducible)
     if raw_values is None and len(out.shape) != 1:
@@ -115,7 +116,9 @@ def plan_scatter(
         planner.run("reset", out=cells, counts=counts, values=identity)
     planner.run(action, dim, is_exact, out=cells, index=keys, values=values)
     if reduce == "mean":
-        planner.run("divide", out=cells, counts=counts, own=planner.constant(include_self, "i64"))
+        planner.run(
+            "divide", out=cells, counts=counts, own=planner.constant(int(include_self), "i64")
+        )
 
 
 def plan_search(

@@ -10,9 +10,7 @@ from . import _core
 from ._device import Device
 from ._types import Array, cast, get_dtype, get_signless, is_integer, make_scalar, to_native
 
-
-def is_number(value: Any) -> bool:
-    return isinstance(value, int | float | complex | np.number | np.bool_)
+NUMBERS = (int, float, complex, np.number, np.bool_)
 
 
 def _convert_exactly(values: Array, type: str) -> Array | None:

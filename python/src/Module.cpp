@@ -194,6 +194,10 @@ static void bindArgument(nb::module_ &m) {
                                    toTuple(a.strides.data(), a.strides.size()));
            })
       .def("as_strided", &Argument::asStrided)
+      .def("ends_inside_word",
+           [](const Argument &a) {
+             return (a.raw.allocationBegin | a.raw.allocationEnd) % 4 != 0;
+           })
       .def("mark_padded", [](Argument &a) { a.isPadded = true; })
       .def("overlaps",
            [](const Argument &a, const Argument &b) {

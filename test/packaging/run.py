@@ -1,6 +1,7 @@
 """Builds a wheel and an archive in dist/, and tries each way to adopt the project.
 
-Everything is tried outside the checkout. The compiler comes from build/, unless --cold is given:
+Everything is tried outside the checkout, and those two also in a root that has only the oldest
+libraries that they promise to run with. The compiler comes from build/, unless --cold is given:
 then pip builds it from the git URL, as it does for a user, which takes as long as a first build.
 """
 
@@ -13,6 +14,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD, DIST = ROOT / "build", ROOT / "dist"
+SYSROOT, RELEASE = ((ROOT / ".toolchain" / name).resolve() for name in ("sysroot", "release"))
+MOST_BYTES = 60_000_000
+SUM_ARGUMENTS = "--kernel sum --grid 1 --block 64 --arg 1xf64=0 --arg 4xf64=1,2,3,4 --print 0"
 SUM = ROOT / "examples" / "sum.mlir"
 WITH_BUILT_COMPILER = [
     "--config-settings=cmake.define.GPUATOMIC_BUILD_COMPILER=OFF",
@@ -33,6 +37,33 @@ loaded = pathlib.Path("/proc/self/maps").read_text()
 loaded += subprocess.check_output(["ldd", gpuatomic._core.compiler_path()], text=True)
 assert sys.argv[1] not in loaded, "a library of the checkout is in use"
 print("sum is right on", device.name)
+"""
+
+USE_OLD_SYSTEM = f"""
+import os, pathlib, subprocess
+import gpuatomic
+
+assert os.confstr("CS_GNU_LIBC_VERSION") == "glibc 2.28"
+assert "libstdc++.so.6.0.24" in pathlib.Path("/proc/self/maps").read_text()
+assert not [*pathlib.Path("/usr").rglob("*LLVM*"), *pathlib.Path("/python").rglob("*LLVM*")]
+for target in ("sm_90", "intel-xe-hpc"):
+    assert "sum" in gpuatomic.compile("sum.mlir", target, kernel="sum", cache=False).kernels
+try:
+    gpuatomic.compile("sum.mlir", "intel-xe-lp", cache=False)
+except gpuatomic.CompileError as error:
+    assert "f64" in str(error)
+else:
+    raise AssertionError("an error was lost")
+assert gpuatomic.histogram([1, 1], 2).tolist() == [0, 2]
+assert "libze_loader" in pathlib.Path("/proc/self/maps").read_text()
+
+os.environ["GPUATOMIC_LIBRARY_PATH"] = "/work/venv/lib:/work/archive/lib"
+for folder in ("venv/bin", "archive/bin"):
+    command = [f"{{folder}}/atomic-run", "sum.mlir", *"{SUM_ARGUMENTS}".split()]
+    assert float(subprocess.check_output(command)) == 10
+    for tool in ("atomic-compile", "atomic-check"):
+        assert tool in subprocess.check_output([f"{{folder}}/{{tool}}", "--help"], text=True)
+print("the wheel and the archive work with glibc 2.28 and no LLVM")
 """
 
 FETCH_CONTENT = f"""
@@ -70,11 +101,57 @@ def try_pip_install(folder, *arguments):
     run(folder, "venv/bin/python", "-c", USE_PACKAGE, f"{ROOT}/")
 
 
+def find_built(pattern):
+    (path,) = DIST.glob(pattern)
+    assert path.stat().st_size < MOST_BYTES, f"{path} is too large"
+    return path
+
+
 def try_wheel(folder):
     pip = [sys.executable, "-m", "pip", "wheel", "-q", "--disable-pip-version-check"]
-    run(folder, *pip, "--no-deps", "--no-build-isolation", *WITH_BUILT_COMPILER, ROOT)
+    settings = [
+        *WITH_BUILT_COMPILER,
+        f"--config-settings=cmake.define.GPUATOMIC_SYSROOT={SYSROOT}",
+        "--config-settings=build-dir=build-manylinux",
+    ]
+    run(folder, *pip, "--no-deps", "--no-build-isolation", *settings, ROOT)
     (wheel,) = folder.glob("*.whl")
-    try_pip_install(folder, f"{shutil.copy(wheel, DIST)}[cpu]")
+    run(folder, RELEASE / "bin/python", ROOT / "release/make_portable.py", wheel, DIST)
+    try_pip_install(folder, f"{find_built('*manylinux_2_28*.whl')}[cpu]")
+
+
+def try_old_system(folder):
+    """The root has AlmaLinux 8's glibc, GCC 7's C++ runtime, a Python and its zlib."""
+    wheel = f"{shutil.copy(find_built('*manylinux_2_28*.whl'), folder)}[cpu]"
+    pip = [sys.executable, "-m", "pip", "download", "-q", "--disable-pip-version-check"]
+    run(
+        folder,
+        *pip,
+        "--only-binary=:all:",
+        "--platform=manylinux_2_28_x86_64",
+        "-d",
+        "wheels",
+        wheel,
+    )
+    (folder / "archive").mkdir()
+    run(folder, "tar", "xf", find_built("*manylinux*.tar.gz"), "-Carchive", "--strip-components=1")
+
+    (glibc,) = SYSROOT.glob("*/sysroot")
+    shutil.copytree(glibc / "lib64", folder / "lib64", symlinks=True)
+    runtime = *SYSROOT.glob("lib/libstdc++.so.*"), SYSROOT / "lib/libgcc_s.so.1"
+    for library in (*runtime, *RELEASE.glob("lib/libz.so.*")):
+        shutil.copy(library, folder / "lib64", follow_symlinks=False)
+    # This Python would prefer the newer C++ runtime beside it.
+    newer = shutil.ignore_patterns("libstdc++*", "libgcc_s*")
+    shutil.copytree(RELEASE, folder / "python", symlinks=True, ignore=newer)
+    root = [RELEASE / "bin/bwrap", "--clearenv", "--proc", "/proc", "--dev", "/dev"]
+    root += ["--tmpfs", "/tmp", "--ro-bind", "/sys", "/sys", "--bind", folder, "/work"]
+    root += ["--ro-bind", "lib64", "/lib64", "--ro-bind", "lib64", "/usr/lib64"]
+    root += ["--ro-bind", "python", "/python", "--chdir", "/work"]
+    run(folder, *root, "/python/bin/python", "-m", "venv", "venv")
+    install = ["-m", "pip", "install", "-q", "--no-index", "-fwheels", "gpuatomic[cpu]"]
+    run(folder, *root, "venv/bin/python", *install)
+    run(folder, *root, "venv/bin/python", "-c", USE_OLD_SYSTEM)
 
 
 def try_git_url(folder):
@@ -86,8 +163,7 @@ def try_archive(folder):
     run(folder, "cpack", "--config", BUILD / "CPackConfig.cmake", "-B", folder)
     (archive,) = folder.glob("*.tar.gz")
     run(folder, "tar", "xf", shutil.copy(archive, DIST), "--strip-components=1")
-    arguments = "--kernel sum --grid 1 --block 64 --arg 1xf64=0 --arg 4xf64=1,2,3,4 --print 0"
-    command = f"bin/atomic-run sum.mlir --device level-zero {arguments} | grep -w 10"
+    command = f"bin/atomic-run sum.mlir --device level-zero {SUM_ARGUMENTS} | grep -w 10"
     run(folder, "sh", "-c", command)
 
 
@@ -102,12 +178,14 @@ def try_fetch_content(folder):
 
 def main():
     DIST.mkdir(exist_ok=True)
-    for attempt in (try_wheel, try_git_url, try_archive, try_fetch_content):
+    for earlier in DIST.glob("gpuatomic-*manylinux*"):
+        earlier.unlink()
+    for attempt in (try_wheel, try_old_system, try_git_url, try_archive, try_fetch_content):
         print(f"== {attempt.__name__}", flush=True)
         with tempfile.TemporaryDirectory() as folder:
             shutil.copy(SUM, folder)
             attempt(Path(folder))
-    print("All four work. Built:", *sorted(map(str, DIST.iterdir())))
+    print("All five work. Built:", *sorted(map(str, DIST.iterdir())))
 
 
 if __name__ == "__main__":

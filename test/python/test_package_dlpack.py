@@ -113,6 +113,17 @@ def test_strided_tensors_are_used_in_place_on_their_stream(gpu, kind, stream):
     assert kind is ExchangedTensor or tensors[1].asked_stream == 0x7000
 
 
+def test_a_mean_and_a_search_run_on_the_tensors_stream(gpu):
+    out, values = gpu.place([[7, 7, 7]], np.float32), gpu.place([[1, 2, 6]], np.float32)
+    index, before = ExchangedTensor(gpu.place([0, 2, 2], np.uint8)), len(gpu.streams)
+    tensors = ExchangedTensor(out), index, ExchangedTensor(values)
+    gpuatomic.scatter_reduce(*tensors, "mean", dim=1, include_self=False)
+    assert out.tolist() == [[1, 7, 4]]
+    best, positions = gpuatomic.scatter_argmax(tensors[2], index)
+    assert (best.numpy().tolist(), positions.numpy().tolist()) == ([[1, 0, 6]], [[0, 3, 2]])
+    assert set(gpu.streams[before:]) == {CURRENT_STREAM}
+
+
 def test_a_tensor_on_another_stream_is_waited_for(gpu):
     index = ExchangedTensor(gpu.place([0, 1], np.int32))
     gpuatomic.histogram(index, out=Tensor(gpu.place([0, 0], np.int32)))
