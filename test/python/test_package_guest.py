@@ -95,6 +95,28 @@ def test_the_default_device_loads_no_lavapipe_and_no_pytorch(run):
     assert run(code) == 0
 
 
+def test_lavapipe_works_beside_another_llvm_that_gcc_built(run, examples):
+    """The other is lavapipe's own, under another name."""
+    folder = examples.parent / ".toolchain/main/lib"
+    (own,) = folder.glob("libLLVM.so.*")
+    (needed,) = folder.glob("libxml2.so.??")
+    code = f"""
+        import ctypes, pathlib, tempfile
+
+        ctypes.CDLL("{needed}")
+        with tempfile.NamedTemporaryFile(prefix="libLLVM") as other:
+            name = b"{own.name}"
+            other.write(pathlib.Path("{own}").read_bytes().replace(name, name.upper()))
+            other.flush()
+            ctypes.CDLL(other.name)
+
+        import gpuatomic
+
+        assert gpuatomic.histogram([1], bins=2, device="vulkan").tolist() == [0, 1]
+    """
+    assert run(code) == 0
+
+
 def test_no_cache_keeps_a_device_alive():
     device = gpuatomic.Device("vulkan")
     assert gpuatomic.histogram([1], 2, device=device).tolist() == [0, 1]

@@ -1,7 +1,9 @@
 # A library of its own, since the CPU driver needs it too.
 gpuatomic_add_library(GPUAtomicDiscovery
+  Image.cpp
   OlderLibstdcxx.cpp
   Search.cpp
+  SecondLLVM.cpp
   SharedLibrary.cpp
   LINK GPUAtomicSupport ${CMAKE_DL_LIBS})
 

@@ -2,68 +2,19 @@
 
 #include "Runtime/Discovery/OlderLibstdcxx.h"
 
-#include "llvm/Support/MemoryBuffer.h"
-#include "llvm/Support/Path.h"
-#include "llvm/Support/raw_ostream.h"
+#include "Runtime/Discovery/Image.h"
 
 #include <cstring>
-#include <dlfcn.h>
-#include <elf.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 using namespace llvm;
-
-namespace {
-/// The bytes of an ELF file, with checked access.
-class Image {
-public:
-  explicit Image(MutableArrayRef<char> bytes) : bytes(bytes) {}
-
-  template <typename T>
-  T *at(uint64_t offset) const {
-    bool fits = offset <= bytes.size() && sizeof(T) <= bytes.size() - offset;
-    return fits && offset % alignof(T) == 0
-               ? reinterpret_cast<T *>(&bytes[offset])
-               : nullptr;
-  }
-
-  StringRef getString(uint64_t offset) const {
-    return StringRef(bytes.data(), bytes.size())
-        .substr(offset)
-        .take_until([](char c) { return c == 0; });
-  }
-
-  const Elf64_Shdr *getSection(unsigned index) const {
-    const auto *header = at<Elf64_Ehdr>(0);
-    if (!header || index >= header->e_shnum)
-      return nullptr;
-    return at<Elf64_Shdr>(header->e_shoff + index * sizeof(Elf64_Shdr));
-  }
-
-  const Elf64_Shdr *findSection(unsigned type) const {
-    for (unsigned i = 0; const Elf64_Shdr *section = getSection(i); ++i)
-      if (section->sh_type == type)
-        return section;
-    return nullptr;
-  }
-
-private:
-  MutableArrayRef<char> bytes;
-};
-} // namespace
+using namespace gpuatomic::detail;
 
 /// Overwrites the name of an imported symbol with one that is no longer.
 static bool renameImport(const Image &image, const Elf64_Shdr &strings,
                          StringRef from, StringLiteral to) {
-  const Elf64_Shdr *symbols = image.findSection(SHT_DYNSYM);
-  for (uint64_t i = 0; symbols && i < symbols->sh_size;
-       i += sizeof(Elf64_Sym)) {
-    const auto *symbol = image.at<Elf64_Sym>(symbols->sh_offset + i);
-    if (!symbol)
-      break;
-    uint64_t name = strings.sh_offset + symbol->st_name;
-    if (symbol->st_shndx == SHN_UNDEF && image.getString(name) == from) {
+  for (const Elf64_Sym &symbol : image.getEntries<Elf64_Sym>(SHT_DYNSYM)) {
+    uint64_t name = strings.sh_offset + symbol.st_name;
+    if (symbol.st_shndx == SHN_UNDEF && image.getString(name) == from) {
       std::memcpy(image.at<char>(name), to.data(), to.size() + 1);
       return true;
     }
@@ -116,21 +67,5 @@ void *gpuatomic::detail::openWithOlderLibstdcxx(const std::string &path) {
   auto file = WritableMemoryBuffer::getFile(path);
   if (!file || !importOlderTerminate(Image((*file)->getBuffer())))
     return nullptr;
-
-  int copy = memfd_create(sys::path::filename(path).str().c_str(), MFD_CLOEXEC);
-  if (copy < 0)
-    return nullptr;
-  raw_fd_ostream stream(copy, /*shouldClose=*/false, /*unbuffered=*/true);
-  stream.write((*file)->getBufferStart(), (*file)->getBufferSize());
-  bool isWritten = !stream.has_error();
-  stream.clear_error();
-
-  // The descriptor stays open: the dynamic linker knows the copy by this name,
-  // which must not come to mean another file.
-  std::string name = "/proc/self/fd/" + std::to_string(copy);
-  void *handle =
-      isWritten ? dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL) : nullptr;
-  if (!handle)
-    close(copy);
-  return handle;
+  return openCopy(path, **file);
 }

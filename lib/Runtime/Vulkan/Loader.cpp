@@ -3,6 +3,7 @@
 #include "Runtime/Vulkan/Loader.h"
 
 #include "Runtime/Discovery/FoundDevices.h"
+#include "Runtime/Discovery/SecondLLVM.h"
 #include "Runtime/Discovery/SharedLibrary.h"
 #include "Runtime/Driver.h"
 #include "Runtime/Vulkan/Validation.h"
@@ -133,6 +134,8 @@ static Error addLavapipe(std::vector<PhysicalDevice> &devices) {
   Expected<SharedLibrary> loader = SharedLibrary::find(loaderName);
   if (!loader)
     return loader.takeError();
+  if (Error error = keepLLVMsApart(paths.front()))
+    return error;
   Expected<SharedLibrary> driver = SharedLibrary::open(paths.front());
   if (!driver)
     return driver.takeError();
