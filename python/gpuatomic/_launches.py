@@ -12,7 +12,7 @@ from ._compile import compile
 from ._device import Device
 from ._kernels import SCATTERED, Kernel, Operand
 from ._layouts import Layout, Shape, merge_axes
-from ._types import get_signless, make_scalar
+from ._types import get_real_type, get_signless, make_scalar
 
 _MOST_PLANS = 4096
 _MOST_THREADS = 256
@@ -91,6 +91,8 @@ class Planner:
         return Use(slot)
 
     def constant(self, value: float, type: str) -> Use:
+        """A launch takes no scalar as wide as a complex<f64>, so a complex one is its real part."""
+        type = get_real_type(type)
         slot = f"{value} : {type}"
         self.plan.constants[slot] = make_scalar(value, get_signless(type))
         return self.scalar(slot, type)

@@ -12,7 +12,7 @@ from ._dlpack import view_cuda_tensor
 from ._layouts import Shape, find_axis, replace
 from ._places import CUDAPlace, Place, read_host_array
 from ._staging import view_host_array
-from ._types import Array, cast, get_element_type, to_native
+from ._types import Array, cast, get_element_type, get_signless, to_native
 from ._values import NUMBERS, fit_number, fit_values
 
 _REDUCTIONS = {name: name for name in ("sum", "prod", "mean", "min", "max")}
@@ -94,7 +94,13 @@ def scatter(
     views = {"out": cells, "index": keys}
     described: object = None
     if isinstance(values, NUMBERS):
-        views["values"], described = fit_number(values, type, reproducible), type
+        number = fit_number(values, type, reproducible)
+        if number.itemsize <= 8:
+            bits = int.from_bytes(number.tobytes(), "little")
+            views["values"], described = _core.scalar(get_signless(type), bits), type
+        else:
+            views["values"] = place.upload(number)
+            described = views["values"].layout()
     elif reduce != "count":
         views["values"] = place.view("values", values)
         described = views["values"].layout()

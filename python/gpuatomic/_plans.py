@@ -64,7 +64,8 @@ def _drop_repeats(index: Layout, dim: int) -> Layout:
 
 def _count(planner: Planner, out: Layout, index: Layout, dim: int) -> Use:
     """Counts the updates of each cell, once for all the cells that share their indices."""
-    if any(n > 1 and not stride for n, stride in zip(out.shape, out.strides, strict=True)):
+    extents = zip(out.shape, out.strides, strict=True)
+    if all(out.shape) and any(n > 1 and not stride for n, stride in extents):
         raise ValueError("the output is a broadcast view, whose elements share their memory")
     index = _drop_repeats(index, dim)
     shape = replace(index.shape, dim, out.shape[dim])

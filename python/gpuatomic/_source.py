@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterator, Mapping
 
-from ._types import get_signless, get_width, is_integer, is_unsigned
+from ._types import get_real_type, get_signless, get_width, is_integer, is_unsigned
 
 
 def get_memref(rank: int, type: str, is_dense: bool) -> str:
@@ -52,6 +52,9 @@ class Source:
         types = get_signless(source), get_signless(target)
         if types[0] == types[1]:
             return value
+        if get_real_type(target) == source:
+            zero = self.add(f"arith.constant 0.0 : {source}")
+            return self.add(f"complex.create {value}, {zero} : {target}")
         return self.add(f"arith.{_get_cast(source, target)} {value} : {' to '.join(types)}")
 
     @contextlib.contextmanager

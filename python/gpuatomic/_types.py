@@ -50,6 +50,10 @@ def get_signless(type: str) -> str:
     return type.removeprefix("u")
 
 
+def get_real_type(type: str) -> str:
+    return type.removeprefix("complex<").removesuffix(">")
+
+
 def get_width(type: str) -> int:
     return 1 if type == "i1" else 8 * get_dtype(type).itemsize
 

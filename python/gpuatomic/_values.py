@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from . import _core
 from ._device import Device
-from ._types import Array, cast, get_dtype, get_signless, is_integer, make_scalar, to_native
+from ._types import Array, cast, get_dtype, is_integer, to_native
 
 NUMBERS = (int, float, complex, np.number, np.bool_)
 
@@ -75,7 +74,7 @@ def fit_values(
     raise _refuse(values, type)
 
 
-def fit_number(value: Any, type: str, reproducible: bool) -> _core.Argument:
+def fit_number(value: Any, type: str, reproducible: bool) -> Array:
     """As in NumPy and PyTorch, a Python number stands for the nearest float of `type`."""
     given = np.asarray(value)
     _check_kind(given, type)
@@ -84,4 +83,4 @@ def fit_number(value: Any, type: str, reproducible: bool) -> _core.Argument:
             overflows = not math.isfinite(abs(to_native(cast(given, type))))
         if is_integer(type) or reproducible or overflows or isinstance(value, np.generic):
             raise TypeError(f"the output is {type}, which cannot hold the value {value}")
-    return make_scalar(value, get_signless(type))
+    return cast(given, type)

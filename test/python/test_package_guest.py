@@ -95,24 +95,17 @@ def test_the_default_device_loads_no_lavapipe_and_no_pytorch(run):
     assert run(code) == 0
 
 
-def test_lavapipe_works_beside_another_llvm_that_gcc_built(run, examples):
-    """The other is lavapipe's own, under another name."""
-    folder = examples.parent / ".toolchain/main/lib"
-    (own,) = folder.glob("libLLVM.so.*")
-    (needed,) = folder.glob("libxml2.so.??")
+def test_lavapipe_shares_no_variables_with_another_llvm(run, examples):
+    """If they did, only an LLVM with assertions would abort, and PoCL's has none."""
+    (other,) = (examples.parent / ".toolchain/pocl/lib").glob("libLLVM.so.*")
     code = f"""
-        import ctypes, pathlib, tempfile
+        import ctypes, gpuatomic
 
-        ctypes.CDLL("{needed}")
-        with tempfile.NamedTemporaryFile(prefix="libLLVM") as other:
-            name = b"{own.name}"
-            other.write(pathlib.Path("{own}").read_bytes().replace(name, name.upper()))
-            other.flush()
-            ctypes.CDLL(other.name)
-
-        import gpuatomic
-
+        other = ctypes.CDLL("{other}")
+        registry = "_ZN4llvm20RegisterRegAllocBaseINS_16RegisterRegAllocEE8RegistryE"
+        before = ctypes.c_void_p.in_dll(other, registry).value
         assert gpuatomic.histogram([1], bins=2, device="vulkan").tolist() == [0, 1]
+        assert ctypes.c_void_p.in_dll(other, registry).value == before
     """
     assert run(code) == 0
 

@@ -60,6 +60,17 @@ def test_amin_and_amax_are_min_and_max_and_a_value_may_be_a_number():
     assert out.tolist() == [3, 4, 4]
 
 
+def test_a_complex_sum_may_take_a_number_and_drop_the_first_value():
+    out = gpuatomic.scatter_reduce(np.ones(2, complex), [0, 0], 1 + 2j, include_self=False)
+    assert out.tolist() == [2 + 4j, 1]
+
+
+def test_rows_may_be_empty():
+    assert gpuatomic.scatter_reduce(np.zeros((2, 0)), [1], 1, "mean", device="vulkan").size == 0
+    best, positions = gpuatomic.scatter_argmax(np.zeros((2, 0)), [], device="vulkan")
+    assert best.shape == positions.shape == (2, 0)
+
+
 @pytest.mark.parametrize(
     ("name", "dtype", "form", "device"),
     [("max", "float32", "slices", "level-zero"), ("min", "int16", "elements", "vulkan")],

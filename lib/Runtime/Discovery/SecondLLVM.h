@@ -2,8 +2,8 @@
 //
 // GCC marks the static members of templates as unique in the whole process,
 // whatever their symbol versions and however their libraries were opened. Two
-// LLVMs that it built thus share their registries of options, and the second
-// aborts when it registers the same names again.
+// LLVMs that it built thus share their registries of options. If one has
+// assertions, it aborts when the other registers the same names again.
 //
 //===----------------------------------------------------------------------===//
 
