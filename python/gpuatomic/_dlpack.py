@@ -52,4 +52,6 @@ def view_cuda_tensor(
         return None
     if stream is None:
         stream = _get_current_stream(tensor, ordinal)
+    if getattr(tensor, "requires_grad", False):
+        tensor = tensor.detach()  # PyTorch would refuse to export it.
     return _core.from_capsule(tensor.__dlpack__(stream=stream or _LEGACY_STREAM), stream)
