@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import gpuatomic
 import numpy as np
 import pytest
-from gpuatomic import _device, _scatter
+from gpuatomic import _device, _places
 
 CURRENT_STREAM, LEGACY_STREAM = 0x5000, 1
 DLTENSOR_BYTES, DEVICE_TYPE_OFFSET, CUDA = 48, 8, 2
@@ -94,7 +94,7 @@ def gpu():
     with pytest.MonkeyPatch.context() as patch:
         device = StandIn()
         patch.setitem(_device._shared_devices, "cuda:0", device)
-        patch.setattr(_scatter, "_cuda_devices", {})
+        patch.setattr(_places, "_cuda_devices", {})
         yield device
 
 
@@ -111,6 +111,17 @@ def test_strided_tensors_are_used_in_place_on_their_stream(gpu, kind, stream):
     gpuatomic.scatter_reduce(*tensors, stream=SimpleNamespace(cuda_stream=0x7000))
     assert gpu.streams[-1] == 0x7000
     assert kind is ExchangedTensor or tensors[1].asked_stream == 0x7000
+
+
+def test_a_mean_and_a_search_run_on_the_tensors_stream(gpu):
+    out, values = gpu.place([[7, 7, 7]], np.float32), gpu.place([[1, 2, 6]], np.float32)
+    index, before = ExchangedTensor(gpu.place([0, 2, 2], np.uint8)), len(gpu.streams)
+    tensors = ExchangedTensor(out), index, ExchangedTensor(values)
+    gpuatomic.scatter_reduce(*tensors, "mean", dim=1, include_self=False)
+    assert out.tolist() == [[1, 7, 4]]
+    best, positions = gpuatomic.scatter_argmax(tensors[2], index)
+    assert (best.numpy().tolist(), positions.numpy().tolist()) == ([[1, 0, 6]], [[0, 3, 2]])
+    assert set(gpu.streams[before:]) == {CURRENT_STREAM}
 
 
 def test_a_tensor_on_another_stream_is_waited_for(gpu):
