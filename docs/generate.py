@@ -56,6 +56,7 @@ def write_ops() -> str:
             *(f"### `{name}`\n\n{sections[name]}" for name in others),
             "## Attributes",
             f"### `#gpuatomic.target`\n\n{sections['TargetAttr']}",
+            f"### `#gpuatomic.expr`\n\n{sections['ExprAttr']}",
         ]
     )
 

@@ -28,7 +28,8 @@ struct Backend {
 
 /// In order of preference: a GPU's own API comes before Vulkan.
 static constexpr Backend backends[] = {
-    {Api::LevelZero, listLevelZeroDevices, openLevelZeroDevice},
+    {Api::LevelZero, listLevelZeroDevices, openLevelZeroDevice,
+     hasLevelZeroGPU},
     {Api::CUDA, listCUDADevices, openCUDADevice},
     {Api::Vulkan, listVulkanDevices, openVulkanDevice, hasVulkanGPU},
 };
@@ -67,26 +68,24 @@ std::vector<DeviceInfo> Device::list(std::vector<std::string> *absences) {
 }
 
 static Expected<std::shared_ptr<Device>> openDefault() {
-  const Backend *fallback = nullptr;
-  DeviceInfo fallbackInfo;
+  // A CPU driver brings an LLVM into the process, so none is loaded until it is
+  // known to be needed.
+  for (const Backend &backend : backends) {
+    if (backend.hasGPU && !backend.hasGPU())
+      continue;
+    std::optional<std::vector<DeviceInfo>> devices =
+        expectedToOptional(backend.list());
+    if (devices && devices->front().isGPU)
+      return backend.open(0, devices->front());
+  }
   std::string reasons;
   for (const Backend &backend : backends) {
-    // A second CPU driver would go unused, and brings an LLVM into the process.
-    if (fallback && backend.hasGPU && !backend.hasGPU())
-      continue;
     Expected<std::vector<DeviceInfo>> devices = backend.list();
-    if (!devices) {
-      reasons += "\n  " + toString(devices.takeError());
-    } else if (devices->front().isGPU) {
+    if (devices)
       return backend.open(0, devices->front());
-    } else if (!fallback) {
-      fallback = &backend;
-      fallbackInfo = devices->front();
-    }
+    reasons += "\n  " + toString(devices.takeError());
   }
-  if (!fallback)
-    return makeError("there is no device" + reasons);
-  return fallback->open(0, fallbackInfo);
+  return makeError("there is no device" + reasons);
 }
 
 Expected<std::shared_ptr<Device>> Device::open(StringRef id) {

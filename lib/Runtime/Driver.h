@@ -97,6 +97,10 @@ llvm::Expected<std::shared_ptr<Driver>> openVulkanDevice(unsigned index);
 llvm::Expected<std::vector<DeviceInfo>> listCUDADevices();
 llvm::Expected<std::shared_ptr<Driver>> openCUDADevice(unsigned index);
 
+/// Tells whether `listLevelZeroDevices` may give a GPU, and loads no CPU
+/// driver.
+bool hasLevelZeroGPU();
+
 /// Tells whether `listVulkanDevices` would give a GPU, and loads no lavapipe.
 bool hasVulkanGPU();
 

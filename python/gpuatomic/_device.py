@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from . import _core
 from ._bundle import Bundle, Parameter
-from ._dlpack import get_stream, view_cuda_tensor
+from ._dlpack import get_stream, view_cuda_tensor, view_oneapi_tensor
 from ._staging import HostArgument, Staging, get_bytes, view_host_array
 from ._tensors import note_change
 from ._types import Array, get_type, make_scalar
@@ -45,7 +45,31 @@ class Device:
 
         The default is the first GPU, or else the CPU device.
         """
-        self._handle = _core.open_device(id)
+        self._open(_core.open_device(id), is_adopted=False)
+
+    @classmethod
+    def adopt_level_zero(
+        cls,
+        context: int,
+        device: int,
+        *,
+        queue: int = 0,
+        queue_group: int = 0,
+        immediate_list: int = 0,
+    ) -> "Device":
+        """Works in another library's context, whose oneAPI tensors `launch` then uses in place.
+
+        The arguments are the addresses in Level Zero's handles, which must outlive the device. With
+        a queue and its group's ordinal, or an immediate list, a launch follows the work there.
+        """
+        adopted = cls.__new__(cls)
+        handle = _core.adopt_level_zero(context, device, queue, queue_group, immediate_list)
+        adopted._open(handle, is_adopted=True)
+        return adopted
+
+    def _open(self, handle: _core.Device, is_adopted: bool) -> None:
+        self._handle = handle
+        self._is_adopted = is_adopted
         self.id, self.name, self.is_gpu = self._handle.info()
         self.target: dict[str, Any] = json.loads(self._handle.target())
 
@@ -206,6 +230,8 @@ class Program:
             if value.device is not self.device:
                 raise TypeError("the array was uploaded through another Device")
             return value._view(parameter.type)
+        if self.device._is_adopted:
+            return view_oneapi_tensor(value)
         view = view_cuda_tensor(value, stream, is_ready)
         if view and self.device.id != f"cuda:{view.cuda_device}":
             raise TypeError(f"the tensor is on cuda:{view.cuda_device}, not on {self.device.id}")

@@ -1,4 +1,4 @@
-"""Other libraries' CUDA tensors, without a copy."""
+"""Other libraries' CUDA and oneAPI tensors, without a copy."""
 
 import sys
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 from . import _core
 
 _CUDA_DEVICE_TYPES = (2, 13)
+_ONEAPI_DEVICE_TYPE = 14
 # DLPack's name for CUDA's default stream. The driver takes it too.
 _LEGACY_STREAM = 1
 
@@ -55,3 +56,14 @@ def view_cuda_tensor(
     if getattr(tensor, "requires_grad", False):
         tensor = tensor.detach()  # PyTorch would refuse to export it.
     return _core.from_capsule(tensor.__dlpack__(stream=stream or _LEGACY_STREAM), stream)
+
+
+def view_oneapi_tensor(tensor: Any) -> _core.Argument | None:
+    """Gives None for anything but a DLPack tensor in oneAPI's memory."""
+    if (
+        not hasattr(tensor, "__dlpack_device__")
+        or tensor.__dlpack_device__()[0] != _ONEAPI_DEVICE_TYPE
+    ):
+        return None
+    # This also refuses a lazy view.
+    return _core.from_exchange(tensor) or _core.from_capsule(tensor.__dlpack__(), 0)

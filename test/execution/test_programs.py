@@ -23,7 +23,8 @@ def programs(device, tmp_path):
 
 
 def launch(workgroups, threads, body):
-    return f"gpu.launch {GRID.format(workgroups)} {BLOCK.format(threads)} {{\n%i = gpu.global_id x\n{body}\ngpu.terminator }}\n"
+    shape = f"{GRID.format(workgroups)} {BLOCK.format(threads)}"
+    return f"gpu.launch {shape} {{\n%i = gpu.global_id x\n{body}\ngpu.terminator }}\n"
 
 
 def launch_func(kernel, workgroups, threads, arguments):
@@ -48,7 +49,8 @@ def write_program(body, top=""):
 
     body = re.sub("`(.+?)`", name, body)
     constants = "".join(f"{value} = arith.constant {text}\n" for text, value in names.items())
-    return f"module attributes {{gpu.container_module}} {{\n{top}\nfunc.func @main() {{\n{constants}{body}\nreturn }} }}"
+    main = f"func.func @main() {{\n{constants}{body}\nreturn }}"
+    return f"module attributes {{gpu.container_module}} {{\n{top}\n{main} }}"
 
 
 def read_numbers(done):
@@ -144,8 +146,10 @@ def test_tokens_fills_and_copies(programs, element):
         %moved = gpu.memcpy async [%filled] %b, %a : {large}, {large}
         %host = memref.alloc() : {large}
         gpu.memcpy [%moved] %host, %b : {large}, {large}
-        %end = memref.reinterpret_cast %host to offset: [0], sizes: [99900], strides: [1] : {large} to memref<99900x{element}>
-        %all = vector.load %end[`99897`] : memref<99900x{element}>, {small.replace("memref", "vector")}
+        %end = memref.reinterpret_cast %host to offset: [0], sizes: [99900], strides: [1]
+            : {large} to memref<99900x{element}>
+        %all = vector.load %end[`99897`]
+            : memref<99900x{element}>, {small.replace("memref", "vector")}
         vector.print %all : {small.replace("memref", "vector")}
         gpu.dealloc %a : {large}"""
     assert read_numbers(programs.run(write_program(body))) == [7, 7, 7]
@@ -155,7 +159,8 @@ def test_tokens_fills_and_copies(programs, element):
 def test_reductions_of_any_region(programs):
     """Upstream's mapping comes first here, and the pipeline takes the results out."""
     body = """
-        %most, %both = scf.parallel (%i) = (`0`) to (`300`) step (`1`) init (`-5 : i32`, `1 : i32`) -> (i32, i32) {
+        %most, %both = scf.parallel (%i) = (`0`) to (`300`) step (`1`)
+            init (`-5 : i32`, `1 : i32`) -> (i32, i32) {
           %n = arith.index_cast %i : index to i32
           scf.reduce(%n, %n : i32, i32) {
           ^bb0(%a: i32, %b: i32):
@@ -199,7 +204,8 @@ AS_LLVM_FUNC = f"""
     ^done:
       llvm.return %at : i64
     }}
-    llvm.func @count(%a: !llvm.ptr, %b: !llvm.ptr, %offset: i64, %size: i64, %stride: i64) attributes {{gpu.kernel}} {{
+    llvm.func @count(%a: !llvm.ptr, %b: !llvm.ptr, %offset: i64, %size: i64, %stride: i64)
+        attributes {{gpu.kernel}} {{
       %none = llvm.mlir.poison : {DESCRIPTOR}
       %fields = llvm.insertvalue %b, %none[1] : {DESCRIPTOR}
       %base = llvm.extractvalue %fields[1] : {DESCRIPTOR}

@@ -14,7 +14,7 @@ def build_kernel(body):
     """The kernel takes four i32 cells and an f32 one."""
     with ir.Context(), ir.Location.unknown():
         module = ir.Module.parse(
-            "gpu.module @m { gpu.func @k(%a: memref<4xi32>, %b: memref<f32>) kernel { gpu.return } }"
+            "gpu.module @m { gpu.func @k(%a: memref<4xi32>, %b: memref<f32>) kernel {gpu.return } }"
         )
         kernels = module.body.operations[0]
         block = kernels.regions[0].blocks[0].operations[0].regions[0].blocks[0]

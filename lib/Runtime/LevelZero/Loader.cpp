@@ -12,6 +12,7 @@
 
 #include "Runtime/Discovery/FoundDevices.h"
 #include "Runtime/Discovery/Search.h"
+#include "Runtime/Driver.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"
 
@@ -139,6 +140,10 @@ static Expected<SharedLibrary> openCPUDriver() {
     if (const char *failure = getFailure())
       return createStringError(failure);
   return driver;
+}
+
+bool gpuatomic::detail::hasLevelZeroGPU() {
+  return !getVariable(driversVariable).empty() || hasIntelGPU();
 }
 
 /// Finds what devices it can, and returns what went wrong on the way.
