@@ -5,6 +5,7 @@ from ._bundle import Bundle, Explanation, Parameter
 from ._compile import compile
 from ._core import CompileError, Error
 from ._device import Device, DeviceArray, DeviceInfo, LaunchResult, Program, devices
+from ._exact import ExactSum
 from ._histogram import bincount, histogram, histogramdd
 from ._places import synchronize
 from ._scatter import scatter_argmax, scatter_argmin, scatter_reduce
@@ -18,6 +19,7 @@ __all__ = [
     "DeviceArray",
     "DeviceInfo",
     "Error",
+    "ExactSum",
     "Explanation",
     "LaunchResult",
     "Parameter",

@@ -1,12 +1,12 @@
 """Compiled kernels, as data."""
 
 import os
-import uuid
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from . import _core
+from ._files import write_whole
 
 
 @dataclass(frozen=True)
@@ -64,12 +64,4 @@ class Bundle:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the file whole or not at all, even while another process reads it."""
-        path = Path(path).resolve()
-        temporary = path.with_name(f".{uuid.uuid4().hex}.part")
-        try:
-            temporary.write_bytes(bytes(self))
-            temporary.replace(path)
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, str(path)) from None
-        finally:
-            temporary.unlink(missing_ok=True)
+        write_whole(path, bytes(self))

@@ -4,10 +4,9 @@ import math
 import operator
 import weakref
 from collections.abc import Callable, Hashable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from . import _core
-from ._binning import Binning
 from ._compile import compile
 from ._device import Device
 from ._kernels import SCATTERED, Kernel, Operand
@@ -18,6 +17,15 @@ _MOST_PLANS = 4096
 _MOST_THREADS = 256
 # The workgroups along x that every device of an API takes. Intel's GPUs count threads in 32 bits.
 _MOST_GROUPS = {"cuda": (1 << 31) - 1, "level-zero": (1 << 24) - 1, "vulkan": (1 << 16) - 1}
+
+
+class Recipe(Hashable, Protocol):
+    """Everything that selects a kernel. Recipes of two classes must never be equal."""
+
+    @property
+    def reproducible(self) -> bool: ...
+
+    def get_source(self) -> str: ...
 
 
 class Use(NamedTuple):
@@ -62,7 +70,7 @@ class _Library:
     """What is kept for one device. Programs stay loaded, since a CUDA graph may hold them."""
 
     def __init__(self) -> None:
-        self.programs: dict[Kernel | Binning, _core.Program] = {}
+        self.programs: dict[Recipe, _core.Program] = {}
         self.plans: dict[Hashable, Plan] = {}
 
 
@@ -142,7 +150,7 @@ class Planner:
 
     def add(
         self,
-        kernel: Kernel | Binning,
+        kernel: Recipe,
         grid: Shape,
         block: Shape,
         views: list[tuple[str, Layout | None]],

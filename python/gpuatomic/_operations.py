@@ -32,7 +32,7 @@ def _read_keys(keys: Array) -> Array:
     return keys
 
 
-def _view_index(place: Place, index: Any, limit: int) -> _core.Argument:
+def view_index(place: Place, index: Any, limit: int) -> _core.Argument:
     """Checks a host's index here, where the message can name it and nothing is changed yet."""
     keys = place.get_host_array(index)
     if keys is None:
@@ -45,7 +45,7 @@ def _view_index(place: Place, index: Any, limit: int) -> _core.Argument:
     return place.upload(np.broadcast_to(once, keys.shape))
 
 
-def _get_host_output(place: Place, out: Any) -> Array | None:
+def get_host_output(place: Place, out: Any) -> Array | None:
     if isinstance(place, CUDAPlace) or isinstance(out, DeviceArray):
         return None
     array = view_host_array(out)
@@ -79,10 +79,10 @@ def scatter(
         cells, keys = place.view_output(out), place.view("index", index)
         type, shape, _ = layout = cells.layout()
     else:
-        host = _get_host_output(place, out)
+        host = get_host_output(place, out)
         own = out if host is None else host
         type, shape = get_element_type(own.dtype), own.shape
-        keys = _view_index(place, index, shape[find_axis(dim, len(shape))])
+        keys = view_index(place, index, shape[find_axis(dim, len(shape))])
         if reduce != "count" and not isinstance(values, (*NUMBERS, DeviceArray)):
             wider_on = None if host is None else place.device
             values = fit_values(read_host_array(values), type, reduce, reproducible, wider_on)
@@ -154,7 +154,7 @@ def search(
     views = {"values": place.view("values", values)}
     type, shape, _ = views["values"].layout()
     dim = find_axis(dim, len(shape))
-    host = None if out is None else _get_host_output(place, out)
+    host = None if out is None else get_host_output(place, out)
     if out is None:
         size = find_size(place, index) if size is None else get_size("dim_size", size)
         best, views["out"] = place.allocate(type, replace(shape, dim, size))
@@ -164,7 +164,7 @@ def search(
     out_shape = views["out"].layout()[1]
     if len(out_shape) != len(shape) or size not in (None, out_shape[dim]):
         raise ValueError(f"an output of shape {out_shape} does not suit the values and dim_size")
-    views["index"] = _view_index(place, index, out_shape[dim])
+    views["index"] = view_index(place, index, out_shape[dim])
     _check_apart(views["out"], views["index"], views["values"])
     positions, views["positions"] = place.allocate("i64", out_shape)
 

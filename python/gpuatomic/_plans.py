@@ -50,7 +50,7 @@ def _check_reduction(reduce: str, type: str, reproducible: bool) -> None:
         raise ValueError("a complex sum cannot be made reproducible; sum its two parts as floats")
 
 
-def _check_values(name: str, type: str, out_type: str) -> None:
+def check_values(name: str, type: str, out_type: str) -> None:
     if not can_widen(type, out_type):
         raise TypeError(f"the {name} are {type}, but the output is {out_type}")
 
@@ -101,7 +101,7 @@ def plan_scatter(
         values = planner.scalar("values", raw_values)
     else:
         given = planner.argument("values", raw_values)
-        _check_values("values", given.type, out.type)
+        check_values("values", given.type, out.type)
         values = Use("values", given.broadcast("values", index.shape))
 
     action = "sum" if reduce == "mean" else reduce
@@ -204,7 +204,7 @@ def plan_binning(
         weights = planner.argument("weights", raw_weights)
         if weights.shape != shape:
             raise ValueError(f"the weights must have the shape {shape}, not {weights.shape}")
-        _check_values("weights", weights.type, out.type)
+        check_values("weights", weights.type, out.type)
         weight_type = weights.type
         views.append(("weights", None))
     if shape[0]:

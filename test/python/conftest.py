@@ -10,6 +10,8 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 PACKAGE = Path(os.environ.get("GPUATOMIC_BIN", ROOT / "build" / "bin")).resolve().parent / "python"
 sys.path.insert(0, str(PACKAGE))
+# For the reference of exact sums.
+sys.path.append(str(ROOT / "test" / "execution"))
 
 
 @pytest.fixture(autouse=True)
