@@ -67,7 +67,8 @@ class Writer:
         return None
 
     def write_op(self, op: Record) -> str:
-        positional, keywords, operands, attributes, results = [], [], [], [], []
+        keywords: list[str] = []
+        positional, operands, attributes, results = [], [], [], []
         for name, constraint in self.list_fields(op, "results"):
             result = self.get_result(op, name, constraint)
             positional += [] if result else [f"{name}: Any"]
