@@ -57,6 +57,11 @@ static Expected<OpenCL> openAt(const std::string &path,
   if (runtime.name == "intel")
     if (Error error = preloadTBB(path))
       return error;
+  // PoCL's default method runs a workgroup of one thread twice if the kernel
+  // has a barrier in a branch. It reads the variable at each kernel's first
+  // launch.
+  if (runtime.name == "pocl")
+    setenv("POCL_WORK_GROUP_METHOD", "cbs", /*overwrite=*/0);
   Expected<SharedLibrary> library = SharedLibrary::open(path);
   if (!library)
     return library.takeError();
