@@ -201,11 +201,11 @@ def test_base_pointer_that_is_loaded(device):
     }
     arguments = {"bins": bins, "others": bins, "slots": zeros("i64", COUNT)}
     arguments = shadow(arguments | {"places": places, "keys": keys}, expected)
-    bundle = build_c(device, body, arguments)
-    if has_caches(device):
-        assert_remarks(bundle, FOLDS, CACHE, absent=[WINDOW])
-    else:
-        assert_remarks(bundle, "Nothing is gathered", absent=[FOLDS])
+    ir = to_llvm(device, write_c_kernel(body, arguments))
+    if device.name == "intel-as-iris-xe":
+        assert_remarks(device.compile(ir), "Nothing is gathered", "with no lock", absent=[FOLDS])
+    bundle = device.compile_as_gpu(ir)
+    assert_remarks(bundle, FOLDS, CACHE, absent=[WINDOW])
     launch_own(device, bundle, arguments, expected)
 
 

@@ -4,10 +4,11 @@
 
 #include "Transforms/Contention/Batches.h"
 #include "Transforms/Contention/Butterfly.h"
+#include "Transforms/Contention/CellWords.h"
 #include "Transforms/Contention/Meeting.h"
 #include "Transforms/Contention/Partial.h"
 #include "Transforms/Contention/Tickets.h"
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "gpuatomic/Analysis/Spaces.h"
 #include "mlir/IR/IRMapping.h"
 
 using namespace mlir;
@@ -21,9 +22,11 @@ static Emitter::Values toWords(Emitter &emit, ValueRange key) {
   });
 }
 
-static Value fromWord(Emitter &emit, Value word, Type type) {
+static Value fromWord(Emitter &emit, Value word, Value model) {
+  Type type = model.getType();
   return type.isIntOrIndex() ? emit.resize(word, type)
-                             : emit.create<LLVM::IntToPtrOp>(type, word);
+                             : buildPointer(emit, word, type,
+                                            getSpaces(model) == Space::Global);
 }
 
 /// Copies `ops`, with the addresses that they would have if `key` were `words`.
@@ -31,7 +34,7 @@ static SmallVector<ModifyOp> copyWithKey(Emitter &emit, ArrayRef<ModifyOp> ops,
                                          ValueRange key, ValueRange words) {
   IRMapping mapping;
   for (auto [value, word] : llvm::zip(key, words))
-    mapping.map(value, fromWord(emit, word, value.getType()));
+    mapping.map(value, fromWord(emit, word, value));
   return llvm::map_to_vector(ops, [&](ModifyOp op) {
     Cell cell = recompute(emit, Cell::of(op),
                           op->getParentOfType<FunctionOpInterface>(), mapping);

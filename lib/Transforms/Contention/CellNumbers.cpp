@@ -2,6 +2,7 @@
 
 #include "Transforms/Contention/CellNumbers.h"
 
+#include "Transforms/Contention/CellWords.h"
 #include "gpuatomic/Analysis/Spaces.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
@@ -41,7 +42,7 @@ Cell CellNumbers::getCell(Emitter &emit, Value number) const {
   Value bytes = emit.toBits(emit.shl(number, logBytes));
   Cell cell(base ? Value(emit.create<LLVM::GEPOp>(pointerType, emit.getInt(8),
                                                   base, bytes))
-                 : emit.create<LLVM::IntToPtrOp>(pointerType, bytes));
+                 : buildPointer(emit, bytes, pointerType, /*isGlobal=*/true));
   if (getDeclaredSpace(pointerType) == Space::Generic)
     cell.space = Space::Global;
   return cell;

@@ -2,10 +2,21 @@
 
 #include "Transforms/Contention/CellWords.h"
 
+#include "gpuatomic/Analysis/Spaces.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 using namespace mlir;
 using namespace gpuatomic;
+
+Value gpuatomic::buildPointer(Emitter &emit, Value address, Type type,
+                              bool isGlobal) {
+  Type named = type;
+  if (isGlobal && getDeclaredSpace(type) == Space::Generic)
+    named = LLVM::LLVMPointerType::get(type.getContext(),
+                                       getAddressSpace(Space::Global));
+  return emit.fold<LLVM::AddrSpaceCastOp>(
+      type, emit.create<LLVM::IntToPtrOp>(named, address));
+}
 
 Emitter::Values gpuatomic::getCellWords(Emitter &emit, const Cell &cell) {
   if (isa<MemRefType>(cell.base.getType()))
@@ -18,7 +29,8 @@ Cell gpuatomic::withCellWords(Emitter &emit, Cell model, ValueRange words) {
   if (isa<MemRefType>(type))
     model.indices.assign(words.begin(), words.end());
   else
-    model.base = emit.create<LLVM::IntToPtrOp>(type, emit.toBits(words[0]));
+    model.base = buildPointer(emit, emit.toBits(words[0]), type,
+                              getSpaces(model.base) == Space::Global);
   return model;
 }
 

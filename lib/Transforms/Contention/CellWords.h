@@ -8,6 +8,11 @@
 
 namespace gpuatomic {
 
+/// The pointer to `address`. One that is known to be global is made as such,
+/// since a shader cannot follow a generic pointer that was an integer.
+mlir::Value buildPointer(Emitter &emit, mlir::Value address, mlir::Type type,
+                         bool isGlobal);
+
 /// The numbers that tell a cell from others like it: the indices into a memref,
 /// or the address in a pointer. They can be shuffled and selected.
 Emitter::Values getCellWords(Emitter &emit, const Cell &cell);
