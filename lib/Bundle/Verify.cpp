@@ -53,6 +53,8 @@ bool KernelVerifier::isKnown(Op op, uint64_t index, uint64_t dimension) const {
     return index - kernel.parameters.size() < sizedScratch && op != Op::Value &&
            dimension == 0 && (op != Op::Address || inPass);
   const Parameter &parameter = kernel.parameters[index];
+  if (op == Op::Size && parameter.kind == Kind::Pointer)
+    return dimension == 0;
   if (op == Op::Size || op == Op::Stride)
     return dimension < parameter.sizes.size();
   return (op == Op::Value) ==

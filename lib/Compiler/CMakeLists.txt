@@ -10,6 +10,10 @@ gpuatomic_add_mlir_library(GPUAtomicCompiler
   LLVM/Batches.cpp
   LLVM/CompileLLVM.cpp
   LLVM/Driver.cpp
+  LLVM/ExactSum/Candidates.cpp
+  LLVM/ExactSum/ExactSum.cpp
+  LLVM/ExactSum/Offsets.cpp
+  LLVM/ExactSum/Rounding.cpp
   LLVM/Externals.cpp
   LLVM/IR/Addresses.cpp
   LLVM/IR/Body.cpp

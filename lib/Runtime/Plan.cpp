@@ -115,7 +115,12 @@ uint64_t Planner::getFact(Op op, uint64_t index, uint64_t dimension) const {
                                        : 8 * getByteSize(scalar.type));
   }
   case Op::Size:
-    return isScratch ? region().cells : arguments[index].sizes[dimension];
+    if (isScratch)
+      return region().cells;
+    if (kernel.parameters[index].kind == Parameter::Kind::Pointer)
+      return std::max(arguments[index].allocationEnd, arguments[index].bits) -
+             arguments[index].bits;
+    return arguments[index].sizes[dimension];
   case Op::Stride:
     return isScratch ? 1 : arguments[index].strides[dimension];
   case Op::Cells:

@@ -26,6 +26,9 @@ struct FloatFormat {
   mlir::Value getMagnitude(Emitter &emit, mlir::Value floatBits) const {
     return emit.bitAnd(floatBits, getMagnitudeMask());
   }
+  mlir::Value isFinite(Emitter &emit, mlir::Value floatBits) const {
+    return emit.lt(getMagnitude(emit, floatBits), getInfinity());
+  }
   mlir::Value isNaN(Emitter &emit, mlir::Value floatBits) const {
     return emit.lt(getInfinity(), getMagnitude(emit, floatBits));
   }

@@ -9,6 +9,7 @@ from c_kernels import CUDA, cuda_to_llvm
 from devices import Device, list_operations, only_on, read_manifest
 from kernels import array, zeros
 from launch import call
+from test_exact_llvm import EXACT, add_up, draw_floats
 
 on_hopper = only_on("cuda")
 PRELUDE = """#include <cuda_bf16.h>
@@ -220,3 +221,22 @@ def test_dynamic_shared_memory_past_48_kib(device):
     arguments = {"out": zeros("i32"), "cells": np.int32(40000)}
     expected = {"out": array("i32", 3 * sum(range(40000 - 64, 40000)))}
     device.check(bundle, arguments, [3], [64], expected, ["--shared-bytes=160000"])
+
+
+@on_hopper
+def test_exact_sums_of_floats_and_pairs(device):
+    source = """KERNEL(float *rows, __half2 *pair, const int *keys, const float *values) {
+      if (keys[I] < 0) return;
+      for (int c = 0; c < 9; ++c) atomicAdd(rows + 9 * keys[I] + c, values[9 * I + c]);
+      atomicAdd(pair, __half2(1, -2));
+    }"""
+    bundle = device.compile(cuda_to_llvm(device, PRELUDE + source), "--cuda-atomics", EXACT)
+    assert len(read_manifest(bundle)["kernels"][0]["after"]) == 2
+    keys, values = np.arange(4800, dtype=np.int32) % 8 - 1, draw_floats((4800, 9), np.float32)
+    expected = {"rows": add_up("f32", 63, 9 * keys[:, None] + np.arange(9), values)}
+    expected["pair"] = array("f16", 4200, -8400)
+    for block in (1, 48, 960):
+        order = np.random.default_rng(block).permutation(keys.size)
+        arguments = {"rows": zeros("f32", 63), "pair": zeros("f16", 2)}
+        arguments |= {"keys": keys[order], "values": values[order]}
+        device.check(bundle, arguments, [keys.size // block], [block], expected)

@@ -124,10 +124,11 @@ def test_no_llvm_can_meet_another_packages():
     assert "LLVM" not in subprocess.check_output(["ldd", _core.__file__], text=True)
 
 
-@pytest.mark.parametrize("page", ["python.md", "scatter.md"])
+@pytest.mark.parametrize("page", ["python.md", "reproducible-sums.md", "scatter.md"])
 def test_the_manual_runs(examples, start_python, tmp_path, page):
     manual = (examples.parent / "docs" / page).read_text()
-    blocks = [b for b in re.findall(r"```python\n(.*?)```", manual, re.S) if "torch" not in b]
+    blocks = re.findall(r"```python\n(.*?)```", manual, re.S)
+    blocks = [block for block in blocks if not re.search("torch|import mlir", block)]
     assert blocks
     (tmp_path / "examples").symlink_to(examples)
     assert start_python("\n".join(blocks), cwd=tmp_path).wait() == 0

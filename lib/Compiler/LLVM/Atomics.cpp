@@ -287,6 +287,11 @@ static void normalize(LLVMInput &input) {
 FailureOr<LoweredAtomics> gpuatomic::lowerAtomics(LLVMInput &input,
                                                   WordReach &words) {
   normalize(input);
+  FailureOr<std::vector<ExactPlan>> exactPlans = std::vector<ExactPlan>();
+  if (input.session.options.reproducible)
+    exactPlans = makeSumsExact(input);
+  if (failed(exactPlans))
+    return failure();
   FailureOr<SiteIndex> index = SiteIndex::build(input);
   if (failed(index))
     return failure();
@@ -295,5 +300,6 @@ FailureOr<LoweredAtomics> gpuatomic::lowerAtomics(LLVMInput &input,
   AtomicLowering lowering(input, std::move(*index));
   if (failed(lowering.run(words)))
     return failure();
+  lowering.result.exactPlans = std::move(*exactPlans);
   return std::move(lowering.result);
 }

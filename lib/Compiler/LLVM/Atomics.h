@@ -3,6 +3,7 @@
 #ifndef GPUATOMIC_LIB_COMPILER_LLVM_ATOMICS_H
 #define GPUATOMIC_LIB_COMPILER_LLVM_ATOMICS_H
 
+#include "Compiler/LLVM/ExactSum/ExactSum.h"
 #include "Compiler/LLVM/IR/Words.h"
 #include "Compiler/LLVM/Input.h"
 #include "Planner/Plan.h"
@@ -18,6 +19,7 @@ struct VariantEntry {
 struct LoweredAtomics {
   std::vector<Explanation> explanations;
   std::vector<VariantEntry> variants;
+  std::vector<ExactPlan> exactPlans;
 };
 
 /// Optimises every atomic of the input, and replaces it by instructions that

@@ -105,7 +105,7 @@ static FailureOr<std::string> compile(LLVMInput &input) {
   bundle.explanations = std::move(atomics->explanations);
   if (emit == OutputKind::Bundle) {
     FailureOr<std::vector<Kernel>> kernels =
-        describeKernels(input, words, atomics->variants);
+        describeKernels(input, words, *atomics);
     if (failed(kernels))
       return failure();
     bundle.kernels = std::move(*kernels);
@@ -116,10 +116,11 @@ static FailureOr<std::string> compile(LLVMInput &input) {
 }
 
 FailureOr<std::string> gpuatomic::compileLLVM(Session &session) {
-  if (session.options.reproducible)
+  if (session.options.reproducible &&
+      session.options.emit != OutputKind::Bundle)
     return session.emitError()
-           << "--reproducible needs the sizes of the buffers, which LLVM IR "
-              "does not give; write the kernel in MLIR";
+           << "--reproducible needs further launches, which only a bundle can "
+              "carry; leave out --emit";
   auto input = std::make_unique<LLVMInput>(session);
   FailureOr<std::string> output;
   if (llvm::Error error = runRecoverably([&] { output = ::compile(*input); })) {

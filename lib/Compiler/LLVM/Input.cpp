@@ -218,8 +218,7 @@ Location LLVMInput::locate(const llvm::Function &function,
                       place);
 }
 
-void LLVMInput::inheritPlace(const llvm::Instruction &from,
-                             const llvm::Instruction &to) {
+void LLVMInput::inheritPlace(const llvm::Value &from, const llvm::Value &to) {
   places.insert({&to, places.lookup(&from)});
 }
 

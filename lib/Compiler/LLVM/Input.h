@@ -34,7 +34,7 @@ public:
   mlir::Location locate(const llvm::Function &function) const;
 
   /// Gives `to` the place of `from` in the text.
-  void inheritPlace(const llvm::Instruction &from, const llvm::Instruction &to);
+  void inheritPlace(const llvm::Value &from, const llvm::Value &to);
 
   /// Fails if LLVM has reported an error through its context.
   mlir::LogicalResult getStatus() const { return mlir::failure(hasFailed); }

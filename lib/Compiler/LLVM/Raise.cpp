@@ -12,8 +12,8 @@ using namespace gpuatomic;
 
 using Access = Request::Access;
 
-/// A float stays one. Anything else is its bits.
-static Type convertScalar(Builder &builder, llvm::Type *type, unsigned bits) {
+Type gpuatomic::convertScalar(Builder &builder, llvm::Type *type,
+                              unsigned bits) {
   if (type->isHalfTy())
     return builder.getF16Type();
   if (type->isBFloatTy())

@@ -14,6 +14,10 @@
 
 namespace gpuatomic {
 
+/// A float stays one. Anything else is its bits.
+mlir::Type convertScalar(mlir::Builder &builder, llvm::Type *type,
+                         unsigned bits);
+
 /// Builds the stub of `site`. It takes the pointer, then whichever there is of
 /// the expected value, the operand and the captures, and returns a value if one
 /// is used.

@@ -246,19 +246,31 @@ static Expected<Kernel> describe(Function &function, const WordReach &words,
 
 FailureOr<std::vector<Kernel>>
 gpuatomic::describeKernels(LLVMInput &input, const WordReach &words,
-                           ArrayRef<VariantEntry> variants) {
+                           const LoweredAtomics &atomics) {
   SmallVector<Function *> functions = getKernels(input.getModule());
-  for (const VariantEntry &variant : variants)
+  for (const VariantEntry &variant : atomics.variants)
     llvm::erase(functions, variant.entry);
+  DenseMap<Function *, const ExactPlan *> exactPlans;
+  for (const ExactPlan &plan : atomics.exactPlans) {
+    exactPlans[plan.kernel] = &plan;
+    for (Function *rounding : plan.roundings)
+      llvm::erase(functions, rounding);
+  }
   SmallVector<std::string> names =
       getLaunchNames(functions, input.session.options.kernel);
   std::vector<Kernel> kernels;
   for (auto [function, name] : zip(functions, names)) {
     mlir::Location loc = input.locate(*function);
-    if (Error error = describe(*function, words, variants)
+    const ExactPlan *exact = exactPlans.lookup(function);
+    // No entry point keeps the kernel's name: none gives the sum by itself.
+    if (exact)
+      function->setName(function->getName() + "_exact");
+    if (Error error = describe(*function, words, atomics.variants)
                           .moveInto(kernels.emplace_back()))
       return mlir::emitError(loc, toString(std::move(error)));
     kernels.back().name = name;
+    if (exact)
+      exact->applyTo(kernels.back());
   }
   return kernels;
 }

@@ -11,7 +11,7 @@ namespace gpuatomic {
 /// made to take its fields.
 mlir::FailureOr<std::vector<Kernel>>
 describeKernels(LLVMInput &input, const WordReach &words,
-                llvm::ArrayRef<VariantEntry> variants);
+                const LoweredAtomics &atomics);
 
 } // namespace gpuatomic
 

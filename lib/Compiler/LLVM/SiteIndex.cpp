@@ -64,10 +64,12 @@ LogicalResult SiteIndex::visit(llvm::Instruction &instruction) {
       fences.addCall(function, callee);
     else if (builtIn.mayFence())
       fences.addFence(function);
+    const CompileOptions &options = input->session.options;
     if (builtIn.isAtomic)
-      return reportUnraisedAtomic(
-          input->locate(instruction),
-          input->session.options.requireNative ? "--require-native" : "");
+      return reportUnraisedAtomic(input->locate(instruction),
+                                  options.requireNative  ? "--require-native"
+                                  : options.reproducible ? "--reproducible"
+                                                         : "");
   }
   return success();
 }

@@ -118,10 +118,6 @@ void KernelRewriter::addArguments() {
   }
 }
 
-static Value isFinite(Emitter &emit, const FloatFormat &format, Value bits) {
-  return emit.lt(format.getMagnitude(emit, bits), format.getInfinity());
-}
-
 /// An infinity or a NaN goes straight to the cell. Which of those the cell ends
 /// as does not depend on the order.
 static void addSpecial(Emitter &emit, const FloatFormat &format, Value bits,
@@ -130,7 +126,7 @@ static void addSpecial(Emitter &emit, const FloatFormat &format, Value bits,
       bits.getType(), cell.withView(View::Bits), [&](Value current) {
         Value differs = emit.ne(current, bits);
         Value clashes =
-            emit.bitAnd(differs, emit.bitNot(isFinite(emit, format, current)));
+            emit.bitAnd(differs, emit.bitNot(format.isFinite(emit, current)));
         Value isNaN = emit.bitOr(clashes, format.isNaN(emit, bits));
         return emit.select(isNaN, format.getQuietNaN(), bits);
       });
@@ -145,8 +141,7 @@ void KernelRewriter::add(Emitter &emit, const Sum &sum, const FlatBuffer &flat,
     window = flat.getSpan();
   else
     local = emit.sub(number, kernel.getArgument(sum.firstCell));
-  Value inWindow = emit.lt(local, window),
-        finite = isFinite(emit, format, bits);
+  Value inWindow = emit.lt(local, window), finite = format.isFinite(emit, bits);
   // Adding -0 changes no cell.
   Value counts = emit.bitAnd(finite, emit.ne(bits, format.getSignBit()));
   emit.ifElse(
@@ -223,27 +218,17 @@ void KernelRewriter::buildRounding(gpu::GPUFuncOp entry, const Sum &sum) {
           return emit.create<memref::LoadOp>(entry.getArgument(sum.scratch),
                                              emit.add(plane, local));
         };
-        Value any =
-            emit.forEach(int64_t(0), sum.limbs.getCount(), 1,
-                         emit.constant(emit.getInt(64), 0),
-                         [&](Value limb, ValueRange seen) {
-                           return Values{emit.bitOr(seen[0], loadLimb(limb))};
-                         })[0];
-        emit.ifThen(emit.ne(any, 0), [&] {
+        emit.ifThen(sum.limbs.isReached(emit, loadLimb), [&] {
           Cell cell =
               flat.getCell(emit.add(local, entry.getArgument(sum.firstCell)));
           Value old = emit.create<memref::LoadOp>(cell.base, cell.indices);
-          Value first = emit.toBits(old), isLost = format.isNaN(emit, first);
+          Value bits = sum.limbs.addTo(emit, loadLimb, emit.toBits(old));
           if (counter) {
             Value addends = emit.create<memref::LoadOp>(
                 entry.getArgument(*counter), emit.index(0));
-            isLost = emit.bitOr(isLost, emit.lt(Limbs::maxAddends, addends));
+            bits = emit.select(emit.lt(Limbs::maxAddends, addends),
+                               format.getQuietNaN(), bits);
           }
-          Value finite = isFinite(emit, format, first);
-          Value rounded = sum.limbs.round(
-              emit, loadLimb, emit.select(finite, first, int64_t(0)));
-          Value bits = emit.select(isLost, format.getQuietNaN(),
-                                   emit.select(finite, rounded, first));
           emit.create<memref::StoreOp>(emit.fromBits(bits, old.getType()),
                                        cell.base, cell.indices);
         });

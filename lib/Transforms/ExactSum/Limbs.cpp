@@ -83,8 +83,7 @@ static Value roundMagnitude(Emitter &emit, const FloatFormat &format,
   return emit.select(emit.eq(top, 0), top, magnitude);
 }
 
-Value Limbs::round(Emitter &emit, function_ref<Value(Value)> loadLimb,
-                   Value first) const {
+Value Limbs::round(Emitter &emit, LoadLimb loadLimb, Value first) const {
   Type i32 = emit.getInt(32), i64 = emit.getInt(64);
   Value zero = emit.constant(i64, 0), start = emit.constant(i32, 0);
   Digits own = split(emit, first);
@@ -132,4 +131,21 @@ Value Limbs::round(Emitter &emit, function_ref<Value(Value)> loadLimb,
                                           end[TopBelow], end[TopSticky]),
                            first.getType());
   return emit.select(isNegative, emit.bitOr(bits, format.getSignBit()), bits);
+}
+
+Value Limbs::isReached(Emitter &emit, LoadLimb loadLimb) const {
+  Values any =
+      emit.forEach(int64_t(0), count, 1, emit.constant(emit.getInt(64), 0),
+                   [&](Value limb, ValueRange seen) {
+                     return Values{emit.bitOr(seen[0], loadLimb(limb))};
+                   });
+  return emit.ne(any[0], 0);
+}
+
+Value Limbs::addTo(Emitter &emit, LoadLimb loadLimb, Value first) const {
+  Value finite = format.isFinite(emit, first);
+  Value rounded = round(emit, loadLimb, emit.select(finite, first, int64_t(0)));
+  Value special =
+      emit.select(format.isNaN(emit, first), format.getQuietNaN(), first);
+  return emit.select(finite, rounded, special);
 }

@@ -19,6 +19,7 @@ public:
   explicit Limbs(mlir::Type floatType);
 
   unsigned getCount() const { return count; }
+  unsigned getDigitsPerAddend() const { return digitsPerAddend; }
   const FloatFormat &getFormat() const { return format; }
 
   struct Digits {
@@ -31,12 +32,16 @@ public:
   /// tells an untouched -0 from one to which x and -x were added.
   Digits split(Emitter &emit, mlir::Value bits) const;
 
-  /// The bits of the float nearest to the limbs plus the finite `first`.
-  mlir::Value round(Emitter &emit,
-                    llvm::function_ref<mlir::Value(mlir::Value)> loadLimb,
-                    mlir::Value first) const;
+  using LoadLimb = llvm::function_ref<mlir::Value(mlir::Value)>;
+  /// Tells whether the cell has had an addend.
+  mlir::Value isReached(Emitter &emit, LoadLimb loadLimb) const;
+  /// The bits of the float nearest to the limbs plus the float `first`.
+  mlir::Value addTo(Emitter &emit, LoadLimb loadLimb, mlir::Value first) const;
 
 private:
+  /// The same for a finite `first`.
+  mlir::Value round(Emitter &emit, LoadLimb loadLimb, mlir::Value first) const;
+
   FloatFormat format;
   unsigned count, digitsPerAddend;
 };
