@@ -46,8 +46,6 @@ def _check_reduction(reduce: str, type: str, reproducible: bool) -> None:
         raise TypeError(f"there is no '{reduce}' of {type}")
     if reproducible and reduce == "prod" and not is_integer(type):
         raise ValueError("a product of floats cannot be made reproducible")
-    if reproducible and is_complex:
-        raise ValueError("a complex sum cannot be made reproducible; sum its two parts as floats")
 
 
 def check_values(name: str, type: str, out_type: str) -> None:

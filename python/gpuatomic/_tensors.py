@@ -53,7 +53,7 @@ def wants_exact_sums(torch: Any, reduce: str, dtype: Any) -> bool:
     """Follows `torch.use_deterministic_algorithms`, which also forbids what has no exact form."""
     if not torch.are_deterministic_algorithms_enabled():
         return False
-    if dtype.is_complex or (reduce == "prod" and dtype.is_floating_point):
+    if reduce == "prod" and (dtype.is_floating_point or dtype.is_complex):
         message = (
             f"gpuatomic has no deterministic '{reduce}' of {dtype}, but "
             "torch.use_deterministic_algorithms is on"

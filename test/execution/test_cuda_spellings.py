@@ -234,7 +234,7 @@ def test_exact_sums_of_floats_and_pairs(device):
     assert len(read_manifest(bundle)["kernels"][0]["after"]) == 2
     keys, values = np.arange(4800, dtype=np.int32) % 8 - 1, draw_floats((4800, 9), np.float32)
     expected = {"rows": add_up("f32", 63, 9 * keys[:, None] + np.arange(9), values)}
-    expected["pair"] = array("f16", 4200, -8400)
+    expected["pair"] = array("f16", [4200, -8400])
     for block in (1, 48, 960):
         order = np.random.default_rng(block).permutation(keys.size)
         arguments = {"rows": zeros("f32", 63), "pair": zeros("f16", 2)}

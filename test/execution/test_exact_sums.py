@@ -175,3 +175,22 @@ def test_a_sum_through_a_transposed_view(device):
         %old = gpuatomic.modify addf `0.5 : f32`, %turned[`0`, `1`] reproducible : f32, {turned}"""
     out = device.run(body, {"out": np.zeros((2, 2), np.float32)}, block=8)
     assert out["out"].tolist() == [[0, 0], [4, 0]]
+
+
+@on_each_api
+@pytest.mark.parametrize(("element", "kind"), [("f32", "addf"), ("f64", "subf")])
+def test_each_part_of_a_complex_sum(device, element, kind):
+    """A hard sum goes to one part, and -0, which changes nothing, to the other."""
+    real = hard_scatter(element, block=256, order=3, negate=kind == "subf")
+    start, keys, values = real.arguments
+    idle = np.full_like(values, 0.0 if kind == "subf" else -0.0)
+
+    def join(left, right):
+        return np.stack([left, right], axis=1).view(f"c{2 * left.itemsize}").ravel()
+
+    # The imaginary parts have the cases in the opposite order.
+    keys = np.r_[keys, start.size - 1 - keys]
+    arguments = [join(start, start[::-1]), keys, np.r_[join(values, idle), join(idle, values)]]
+    sums = join(real.expected[0], real.expected[0][::-1])
+    bundle = device.compile(scatter_source(f"complex<{element}>", kind), EXACT)
+    device.launch(bundle, Problem(arguments, [-(-keys.size // 256)], [256], {0: sums}))

@@ -104,3 +104,10 @@ def test_an_index_out_of_range_changes_nothing(stray):
 def test_misuse_is_named(out, index, values, options, error, message):
     with pytest.raises(error, match=message):
         gpuatomic.scatter_reduce(out, index, values, **options)
+
+
+@pytest.mark.parametrize("dtype", [np.complex64, np.complex128])
+def test_a_reproducible_complex_sum(dtype):
+    values = np.array([2.0**100 + 1j, 1 + 2.0**90 * 1j, -(2.0**100) - 2.0**90 * 1j], dtype)
+    out = gpuatomic.scatter_reduce(np.ones(2, dtype), [1, 1, 1], values, reproducible=True)
+    assert out.tolist() == [1, 2 + 1j]

@@ -26,8 +26,8 @@ static FailureOr<BlockArgument> findBuffer(AccessOp op, const Target &target) {
                          "the threads";
   if (op.getIsVolatile())
     return refuse(op) << "it is volatile, so each addend must reach the cell";
-  if (isa<ComplexType>(op.getAccessType()) || op.getView() != View::Element)
-    return refuse(op) << "sum the real and imaginary parts as floats";
+  if (op.getView() != View::Element)
+    return refuse(op) << "it has a view; add to the whole element";
   if (getSpaces(op).contains(Space::Workgroup))
     return refuse(op) << "the sum may be in workgroup memory; add straight to "
                          "the global buffer, which the optimiser makes as fast";

@@ -14,6 +14,7 @@
 #include "Transforms/Launch.h"
 #include "Transforms/PassDetail.h"
 #include "gpuatomic/Transforms/Passes.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
 
 namespace gpuatomic {
 #define GEN_PASS_DEF_EXACTSUMPASS
@@ -33,8 +34,12 @@ namespace {
 struct Sum {
   unsigned buffer, scratch, window, firstCell;
   Limbs limbs;
+  /// The floats of a cell. A complex one has the planes of its real part first.
+  unsigned parts;
   /// How many cells one pass covers.
   Expr windowSize;
+
+  unsigned countPlanes() const { return parts * limbs.getCount(); }
 };
 
 class KernelRewriter {
@@ -48,8 +53,10 @@ private:
   void addArguments();
   void replaceAddends(const Sum &sum, ArrayRef<ModifyOp> addends);
   void add(Emitter &emit, const Sum &sum, const FlatBuffer &flat, Value number,
-           Value value, const Cell &original);
+           unsigned part, Value value, const Cell &original);
   void buildRounding(gpu::GPUFuncOp entry, const Sum &sum);
+  void round(Emitter &emit, gpu::GPUFuncOp entry, const Sum &sum,
+             const FlatBuffer &flat, Value local, unsigned part);
 
   gpu::GPUFuncOp kernel;
   const ExactSums &ops;
@@ -68,13 +75,14 @@ void KernelRewriter::addArguments() {
   bool isUnbounded = false;
   for (const auto &[position, addends] : ops) {
     auto type = cast<MemRefType>(kernel.getArgument(position).getType());
-    sums.push_back({position, 0, 0, 0, Limbs(type.getElementType()), 0});
+    auto complex = dyn_cast<ComplexType>(type.getElementType());
+    Limbs limbs(complex ? complex.getElementType() : type.getElementType());
+    sums.push_back({position, 0, 0, 0, limbs, complex ? 2U : 1U, 0});
     isTiny &= type.hasStaticShape() && type.getLayout().isIdentity() &&
               type.getNumElements() <= maxTinyCells;
-    bytesPerCell += 8 * sums.back().limbs.getCount();
+    bytesPerCell += 8 * sums.back().countPlanes();
     for (ModifyOp op : addends) {
-      addendsPerThread +=
-          getStorageBits(op.getType()) / type.getElementTypeBitWidth();
+      addendsPerThread += getStorageBits(op.getType()) / limbs.getFormat().bits;
       isUnbounded |= !!op->getParentOfType<LoopLikeOpInterface>();
     }
   }
@@ -91,7 +99,7 @@ void KernelRewriter::addArguments() {
     Expr cells = getSpan(kernel.getArgument(sum.buffer));
     sum.windowSize = repeatable ? minimum(cells, largestWindow) : cells;
     sum.scratch = append(scratchType, scratchAttrName,
-                         sum.windowSize * sum.limbs.getCount());
+                         sum.windowSize * sum.countPlanes());
     plan.passes = maximum(plan.passes, ceilDiv(cells, sum.windowSize));
     if (!cast<MemRefType>(kernel.getArgument(sum.buffer).getType())
              .getLayout()
@@ -118,22 +126,46 @@ void KernelRewriter::addArguments() {
   }
 }
 
+static Values getParts(Emitter &emit, Value value) {
+  if (!isa<ComplexType>(value.getType()))
+    return {value};
+  return {emit.create<complex::ReOp>(value), emit.create<complex::ImOp>(value)};
+}
+
 /// An infinity or a NaN goes straight to the cell. Which of those the cell ends
 /// as does not depend on the order.
-static void addSpecial(Emitter &emit, const FloatFormat &format, Value bits,
-                       const Cell &cell) {
+static void addSpecial(Emitter &emit, const Sum &sum, unsigned part,
+                       Value value, const Cell &cell) {
+  const FloatFormat &format = sum.limbs.getFormat();
+  Value bits = emit.toBits(value);
+  auto add = [&](Value current) {
+    Value clashes = emit.bitAnd(emit.ne(current, bits),
+                                emit.bitNot(format.isFinite(emit, current)));
+    Value isNaN = emit.bitOr(clashes, format.isNaN(emit, bits));
+    return emit.select(isNaN, format.getQuietNaN(), bits);
+  };
+  unsigned width = sum.parts * format.bits;
+  if (width > 64) {
+    emit.create<UpdateOp>(
+        value.getType(), cell.withView(part == 0 ? View::Real : View::Imag),
+        [&](Value old) {
+          return emit.fromBits(add(emit.toBits(old)), old.getType());
+        });
+    return;
+  }
   emit.create<UpdateOp>(
-      bits.getType(), cell.withView(View::Bits), [&](Value current) {
-        Value differs = emit.ne(current, bits);
-        Value clashes =
-            emit.bitAnd(differs, emit.bitNot(format.isFinite(emit, current)));
-        Value isNaN = emit.bitOr(clashes, format.isNaN(emit, bits));
-        return emit.select(isNaN, format.getQuietNaN(), bits);
+      emit.getInt(width), cell.withView(View::Bits), [&](Value old) {
+        int64_t shift = int64_t(part) * format.bits;
+        Value current = emit.resize(emit.shr(old, shift), bits.getType());
+        Value change =
+            emit.resize(emit.bitXor(current, add(current)), old.getType());
+        return emit.bitXor(old, emit.shl(change, shift));
       });
 }
 
 void KernelRewriter::add(Emitter &emit, const Sum &sum, const FlatBuffer &flat,
-                         Value number, Value value, const Cell &original) {
+                         Value number, unsigned part, Value value,
+                         const Cell &original) {
   const FloatFormat &format = sum.limbs.getFormat();
   Value bits = emit.toBits(value), window = kernel.getArgument(sum.window);
   Value local = number;
@@ -148,8 +180,8 @@ void KernelRewriter::add(Emitter &emit, const Sum &sum, const FlatBuffer &flat,
       emit.bitAnd(inWindow, counts),
       [&] {
         Limbs::Digits digits = sum.limbs.split(emit, bits);
-        Value plane =
-            emit.mul(emit.resize(digits.limb, emit.getIndex()), window);
+        Value plane = emit.add(digits.limb, part * sum.limbs.getCount());
+        plane = emit.mul(emit.resize(plane, emit.getIndex()), window);
         Cell limb(kernel.getArgument(sum.scratch), emit.add(plane, local),
                   Scope::Device, original.order);
         for (Value digit : digits.values) {
@@ -164,7 +196,7 @@ void KernelRewriter::add(Emitter &emit, const Sum &sum, const FlatBuffer &flat,
       },
       [&] {
         emit.ifThen(emit.bitAnd(inWindow, emit.bitNot(finite)), [&] {
-          addSpecial(emit, format, bits, flat.getCell(number));
+          addSpecial(emit, sum, part, value, flat.getCell(number));
         });
         return Values();
       });
@@ -187,10 +219,11 @@ void KernelRewriter::replaceAddends(const Sum &sum,
         cell.indices.back() = emit.add(cell.indices.back(), lane);
         value = emit.fold<vector::ExtractOp>(value, lane);
       }
-      if (op.getKind() == Kind::SubF)
-        value = buildNegation(emit, value);
-      add(emit, sum, flat, flat.getNumber(emit, cell.base, cell.indices), value,
-          cell);
+      Value number = flat.getNumber(emit, cell.base, cell.indices);
+      for (auto [part, addend] : llvm::enumerate(getParts(emit, value)))
+        add(emit, sum, flat, number, part,
+            op.getKind() == Kind::SubF ? buildNegation(emit, addend) : addend,
+            cell);
     }
     op.erase();
   }
@@ -205,34 +238,43 @@ void KernelRewriter::buildRounding(gpu::GPUFuncOp entry, const Sum &sum) {
   OpBuilder builder = OpBuilder::atBlockBegin(&body);
   Emitter emit(builder, entry.getLoc());
 
-  const FloatFormat &format = sum.limbs.getFormat();
   FlatBuffer flat(emit, entry.getArgument(sum.buffer));
-  Value window = entry.getArgument(sum.window);
   Value step = emit.create<gpu::GridDimOp>(gpu::Dimension::x);
   step = emit.mul(step, emit.create<gpu::BlockDimOp>(gpu::Dimension::x));
-  emit.forEach(
-      emit.create<gpu::GlobalIdOp>(gpu::Dimension::x), window, step,
-      [&](Value local) {
-        auto loadLimb = [&](Value limb) -> Value {
-          Value plane = emit.mul(emit.resize(limb, emit.getIndex()), window);
-          return emit.create<memref::LoadOp>(entry.getArgument(sum.scratch),
-                                             emit.add(plane, local));
-        };
-        emit.ifThen(sum.limbs.isReached(emit, loadLimb), [&] {
-          Cell cell =
-              flat.getCell(emit.add(local, entry.getArgument(sum.firstCell)));
-          Value old = emit.create<memref::LoadOp>(cell.base, cell.indices);
-          Value bits = sum.limbs.addTo(emit, loadLimb, emit.toBits(old));
-          if (counter) {
-            Value addends = emit.create<memref::LoadOp>(
-                entry.getArgument(*counter), emit.index(0));
-            bits = emit.select(emit.lt(Limbs::maxAddends, addends),
-                               format.getQuietNaN(), bits);
-          }
-          emit.create<memref::StoreOp>(emit.fromBits(bits, old.getType()),
-                                       cell.base, cell.indices);
-        });
-      });
+  emit.forEach(emit.create<gpu::GlobalIdOp>(gpu::Dimension::x),
+               entry.getArgument(sum.window), step, [&](Value local) {
+                 for (unsigned part : llvm::seq(sum.parts))
+                   round(emit, entry, sum, flat, local, part);
+               });
+}
+
+void KernelRewriter::round(Emitter &emit, gpu::GPUFuncOp entry, const Sum &sum,
+                           const FlatBuffer &flat, Value local, unsigned part) {
+  auto loadLimb = [&](Value limb) -> Value {
+    Value plane = emit.add(limb, part * sum.limbs.getCount());
+    plane = emit.mul(emit.resize(plane, emit.getIndex()),
+                     entry.getArgument(sum.window));
+    return emit.create<memref::LoadOp>(entry.getArgument(sum.scratch),
+                                       emit.add(plane, local));
+  };
+  emit.ifThen(sum.limbs.isReached(emit, loadLimb), [&] {
+    Cell cell = flat.getCell(emit.add(local, entry.getArgument(sum.firstCell)));
+    Value old = emit.create<memref::LoadOp>(cell.base, cell.indices);
+    Values parts = getParts(emit, old);
+    Value bits = sum.limbs.addTo(emit, loadLimb, emit.toBits(parts[part]));
+    if (counter) {
+      Value addends = emit.create<memref::LoadOp>(entry.getArgument(*counter),
+                                                  emit.index(0));
+      bits = emit.select(emit.lt(Limbs::maxAddends, addends),
+                         sum.limbs.getFormat().getQuietNaN(), bits);
+    }
+    parts[part] = emit.fromBits(bits, parts[part].getType());
+    Value sumValue =
+        sum.parts == 1
+            ? parts[0]
+            : emit.create<complex::CreateOp>(old.getType(), parts[0], parts[1]);
+    emit.create<memref::StoreOp>(sumValue, cell.base, cell.indices);
+  });
 }
 
 void KernelRewriter::run(SymbolTable &symbols, const Target &target) {
