@@ -10,7 +10,7 @@ import pytest
 from gpuatomic import ExactSum
 from hard_sums import DTYPES, get_bits
 
-FIXTURE = Path(__file__).parents[1] / "fixtures" / "0.2" / "sums.npz"
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "exact-sum-1.npz"
 
 
 @pytest.fixture(params=["level-zero", "vulkan", "cuda"])
