@@ -1,4 +1,5 @@
-add_library(GPUAtomicC SHARED Bundle.cpp Runtime.cpp Support.cpp)
+add_library(GPUAtomicC SHARED
+  Arguments.cpp Bundle.cpp Plan.cpp Runtime.cpp Support.cpp)
 gpuatomic_configure_target(GPUAtomicC)
 target_compile_definitions(GPUAtomicC PRIVATE
   GPUATOMIC_VERSION="${PROJECT_VERSION}")

@@ -2,8 +2,8 @@
 
 #include "gpuatomic-c/Runtime.h"
 
+#include "CAPI/Arguments.h"
 #include "CAPI/Handles.h"
-#include "Runtime/Arguments.h"
 #include "Support/Error.h"
 #include "gpuatomic/Runtime/Runtime.h"
 
@@ -90,49 +90,10 @@ GPUAtomicError *gpuatomicBufferRead(GPUAtomicBuffer *buffer, uint64_t offset,
 
 void gpuatomicBufferDestroy(GPUAtomicBuffer *buffer) { delete buffer; }
 
-GPUAtomicArgument gpuatomicMakeScalar(GPUAtomicType type, uint64_t bits) {
-  return {/*isView=*/false, type, bits, 0, nullptr, nullptr, 0, 0};
-}
-
-/// The struct of an argument cannot grow, so its rank marks a size of
-/// workgroup memory.
-constexpr size_t localRank = SIZE_MAX;
-
-GPUAtomicArgument gpuatomicMakeLocal(uint64_t bytes) {
-  GPUAtomicArgument argument = gpuatomicMakeScalar(GPUAtomicI64, bytes);
-  argument.rank = localRank;
-  return argument;
-}
-
-GPUAtomicArgument gpuatomicMakeView(const GPUAtomicBuffer *buffer,
-                                    GPUAtomicType type, size_t rank,
-                                    const int64_t *sizes) {
-  uint64_t begin = gpuatomicBufferGetAddress(buffer);
-  uint64_t end = begin + gpuatomicBufferGetSize(buffer);
-  return {/*isView=*/true, type,    begin, rank,
-          sizes,           nullptr, begin, end};
-}
-
 GPUAtomicError *gpuatomicProgramLoad(GPUAtomicDevice *device,
                                      const GPUAtomicBundle *bundle,
                                      GPUAtomicProgram **program) {
   return giveHandle(device->device->load(bundle->bundle), program);
-}
-
-static Argument unwrap(const GPUAtomicArgument &given) {
-  Argument argument = Argument::scalar(Scalar(given.type), given.bits);
-  if (!given.isView)
-    return given.rank == localRank ? Argument::local(given.bits) : argument;
-  argument.isBuffer = true;
-  argument.bits = given.bits;
-  argument.allocationBegin = given.allocationBegin;
-  argument.allocationEnd = given.allocationEnd;
-  argument.sizes.assign(given.sizes, given.sizes + given.rank);
-  if (given.strides)
-    argument.strides.assign(given.strides, given.strides + given.rank);
-  else
-    argument.strides = gpuatomic::detail::getDenseStrides(argument.sizes);
-  return argument;
 }
 
 GPUAtomicError *gpuatomicProgramLaunch(GPUAtomicProgram *program,
@@ -150,13 +111,9 @@ GPUAtomicError *gpuatomicProgramLaunchWithSharedBytes(
     const GPUAtomicArgument *arguments, size_t count,
     const GPUAtomicLaunchOptions *options, uint64_t sharedBytes,
     GPUAtomicLaunchResult *result) {
-  SmallVector<Argument, 8> unwrapped;
-  for (auto [index, argument] : enumerate(ArrayRef(arguments, count))) {
-    if (argument.type < GPUAtomicI1 || argument.type > GPUAtomicComplexF64)
-      return report(makeError("argument " + Twine(index) +
-                              ": there is no type " + Twine(argument.type)));
-    unwrapped.push_back(unwrap(argument));
-  }
+  Expected<Arguments> unwrapped = unwrapArguments({arguments, count});
+  if (!unwrapped)
+    return report(unwrapped.takeError());
   LaunchOptions launch;
   copy(options->grid, launch.grid.begin());
   copy(options->block, launch.block.begin());
@@ -166,7 +123,7 @@ GPUAtomicError *gpuatomicProgramLaunchWithSharedBytes(
   launch.sharedBytes = sharedBytes;
 
   Expected<LaunchResult> done =
-      program->program->launch(kernel, unwrapped, launch);
+      program->program->launch(kernel, *unwrapped, launch);
   // The name is that of a step, a whole std::string, so it ends with a zero.
   if (done && result)
     *result = {done->variant.empty() ? "" : done->variant.data(),

@@ -135,7 +135,8 @@ Expected<StringRef> Code::emit(Driver &driver, const Kernel &kernel,
     lock.unlock();
     commands.clear();
     Expected<StringRef> variant =
-        planner.emit(*module, scratch, skipped, commands);
+        planner.emit(module.get(), scratch, scratch ? scratch->getAddress() : 0,
+                     skipped, commands);
     const Step *step = variant ? findBroken(driver, kernel, commands) : nullptr;
     if (!step)
       return variant;
@@ -189,18 +190,14 @@ Error DriverDevice::checkAssertions(const Kernel &kernel) {
   uint32_t failed = 0;
   if (Error error = scratch->read(0, &failed, sizeof(failed)))
     return error;
-  if (failed == 0)
-    return Error::success();
-  return makeError(
-      "an assertion failed: " +
-      kernel
-          .assertions[std::min<size_t>(failed, kernel.assertions.size()) - 1]);
+  return gpuatomic::detail::checkAssertions(kernel, failed);
 }
 
 Expected<LaunchResult> DriverDevice::launch(Code &code, const Kernel &kernel,
                                             ArrayRef<Argument> arguments,
                                             const LaunchOptions &options) {
-  Planner planner(*driver, kernel, arguments, options, scratchLimit);
+  Planner planner(driver->getTarget(), driver->getLimits(), kernel, arguments,
+                  options, scratchLimit);
   if (Error error = planner.prepare())
     return error;
   LaunchResult result;

@@ -35,13 +35,13 @@ static Error checkEach(StringRef what, const Extent &extent, const Extent &most,
   return Error::success();
 }
 
-static Error checkBlock(const Extent &block, const Driver &driver) {
+static Error checkBlock(const Extent &block, const Target &target,
+                        const DeviceLimits &limits) {
   uint64_t threads = getVolume(block);
   if (threads == 0)
     return makeError("a block size is 0");
-  unsigned most = driver.getTarget().maxWorkgroupSize;
-  if (Error error = checkEach("block", block, driver.getLimits().maxBlock,
-                              "the device's"))
+  unsigned most = target.maxWorkgroupSize;
+  if (Error error = checkEach("block", block, limits.maxBlock, "the device's"))
     return error;
   if (threads > most)
     return makeError("a block of " + countOf(threads, "thread") +
@@ -52,8 +52,9 @@ static Error checkBlock(const Extent &block, const Driver &driver) {
 /// A variant may cover the user's grid with a smaller one, so the device's
 /// limits on grids apply to the steps alone.
 static Error checkLogicalLaunch(const LaunchOptions &options,
-                                const Driver &driver) {
-  if (Error error = checkBlock(options.block, driver))
+                                const Target &target,
+                                const DeviceLimits &limits) {
+  if (Error error = checkBlock(options.block, target, limits))
     return error;
   if (Error error =
           checkEach("grid", options.grid,
@@ -63,7 +64,7 @@ static Error checkLogicalLaunch(const LaunchOptions &options,
       uint64_t(1) << maxThreadsLog2)
     return makeError("the grid is past the limit of 2^" +
                      Twine(maxThreadsLog2) + " threads in one launch");
-  if (options.stream && driver.getTarget().api != Api::CUDA)
+  if (options.stream && target.api != Api::CUDA)
     return makeError("only a cuda device takes a stream");
   return Error::success();
 }
@@ -128,7 +129,7 @@ uint64_t Planner::getFact(Op op, uint64_t index, uint64_t dimension) const {
   case Op::Alone:
     return isScratch || isAlone(kernel, arguments, index);
   case Op::Units:
-    return driver.getLimits().units;
+    return limits.units;
   case Op::ScratchLimit:
     return scratchLimit;
   case Op::SharedBytes:
@@ -169,7 +170,7 @@ Error Planner::layOutScratch() {
 Error Planner::prepare() {
   if (Error error = checkArguments(kernel, arguments))
     return error;
-  if (Error error = checkLogicalLaunch(options, driver))
+  if (Error error = checkLogicalLaunch(options, target, limits))
     return error;
   if (is_contained(options.grid, 0))
     return Error::success();
@@ -186,7 +187,7 @@ Error Planner::prepare() {
   return Error::success();
 }
 
-Error Planner::emitStep(Module &module, const Step &step,
+Error Planner::emitStep(Module *module, const Step &step,
                         SmallVectorImpl<Command> &commands) const {
   Extent grid, block;
   for (unsigned d = 0; d < 3; ++d) {
@@ -195,35 +196,34 @@ Error Planner::emitStep(Module &module, const Step &step,
   }
   if (is_contained(grid, 0))
     return Error::success();
-  if (Error error =
-          checkEach("grid", grid, driver.getLimits().maxGrid, "the device's"))
+  if (Error error = checkEach("grid", grid, limits.maxGrid, "the device's"))
     return error;
-  if (Error error = checkBlock(block, driver))
+  if (Error error = checkBlock(block, target, limits))
     return error;
 
-  Dispatch dispatch{&module, &step, {}, {}, {}};
+  Dispatch dispatch{module, &step, {}, {}, {}};
   copy(grid, dispatch.grid.begin());
   copy(block, dispatch.block.begin());
   for (const EntryArgument &argument : step.arguments)
     dispatch.arguments.push_back(
         getLowBits(evaluate(argument.value), 8 * argument.bytes));
   dispatch.sharedBytes = evaluate(step.sharedBytes);
-  if (Error error = checkWorkgroupMemory(dispatch, driver.getTarget()))
+  if (Error error = checkWorkgroupMemory(dispatch, target))
     return error;
   commands.emplace_back(std::move(dispatch));
   return Error::success();
 }
 
-Expected<StringRef> Planner::emit(Module &module, Buffer *scratch,
+Expected<StringRef> Planner::emit(Module *module, Buffer *scratch,
+                                  uint64_t address,
                                   ArrayRef<const Step *> broken,
                                   SmallVectorImpl<Command> &commands) {
-  scratchAddress = scratch ? scratch->getAddress() : 0;
+  scratchAddress = address;
   // A bundle may run on a newer device that has less workgroup memory.
   auto fits = [&](const Variant &variant) {
     return &variant == &kernel.variants.back() ||
            (!is_contained(broken, &variant.step) &&
-            evaluate(variant.step.sharedBytes) <=
-                getWorkgroupMemory(driver.getTarget()));
+            evaluate(variant.step.sharedBytes) <= getWorkgroupMemory(target));
   };
   auto isOpen = [&](const Variant &variant) {
     return fits(variant) &&
@@ -233,7 +233,7 @@ Expected<StringRef> Planner::emit(Module &module, Buffer *scratch,
   };
   StringRef firstEntry;
   for (pass = 0; pass < passes; ++pass) {
-    if (scratch)
+    if (scratchBytes != 0)
       commands.emplace_back(Clear{scratch, scratchBytes});
     const Step &chosen = find_if(kernel.variants, isOpen)->step;
     if (pass == 0)
@@ -245,4 +245,11 @@ Expected<StringRef> Planner::emit(Module &module, Buffer *scratch,
         return error;
   }
   return firstEntry;
+}
+
+Error gpuatomic::detail::checkAssertions(const Kernel &kernel, uint32_t word) {
+  size_t position = std::min<size_t>(word, kernel.assertions.size());
+  if (position == 0)
+    return Error::success();
+  return makeError("an assertion failed: " + kernel.assertions[position - 1]);
 }

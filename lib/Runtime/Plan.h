@@ -11,11 +11,11 @@ namespace gpuatomic::detail {
 /// refusal comes before anything is written.
 class Planner {
 public:
-  Planner(const Driver &driver, const Kernel &kernel,
-          llvm::ArrayRef<Argument> arguments, const LaunchOptions &options,
-          uint64_t scratchLimit)
-      : driver(driver), kernel(kernel), arguments(arguments), options(options),
-        scratchLimit(scratchLimit) {}
+  Planner(const Target &target, const DeviceLimits &limits,
+          const Kernel &kernel, llvm::ArrayRef<Argument> arguments,
+          const LaunchOptions &options, uint64_t scratchLimit)
+      : target(target), limits(limits), kernel(kernel), arguments(arguments),
+        options(options), scratchLimit(scratchLimit) {}
 
   /// Checks the arguments, the launch's shape and the plan's requirements, and
   /// lays out the scratch buffers.
@@ -25,10 +25,12 @@ public:
   uint64_t getScratchBytes() const { return scratchBytes; }
 
   /// Appends the commands of every pass, and returns the first pass's variant.
-  /// `scratch` has `getScratchBytes` bytes at least, or is null for none. Any
+  /// `getScratchBytes` bytes must lie at `address`. The commands get `module`
+  /// and `scratch` as they are, which may be null. Any
   /// variant but the last is passed over if its step is among the `broken`.
   llvm::Expected<llvm::StringRef>
-  emit(Module &module, Buffer *scratch, llvm::ArrayRef<const Step *> broken,
+  emit(Module *module, Buffer *scratch, uint64_t address,
+       llvm::ArrayRef<const Step *> broken,
        llvm::SmallVectorImpl<Command> &commands);
 
 private:
@@ -40,10 +42,11 @@ private:
   uint64_t evaluate(const Expr &expr) const;
   uint64_t getFact(Expr::Op op, uint64_t index, uint64_t dimension) const;
   llvm::Error layOutScratch();
-  llvm::Error emitStep(Module &module, const Step &step,
+  llvm::Error emitStep(Module *module, const Step &step,
                        llvm::SmallVectorImpl<Command> &commands) const;
 
-  const Driver &driver;
+  const Target &target;
+  const DeviceLimits &limits;
   const Kernel &kernel;
   llvm::ArrayRef<Argument> arguments;
   const LaunchOptions &options;
@@ -55,6 +58,9 @@ private:
   uint64_t passes = 0;
   uint64_t pass = 0;
 };
+
+/// `word` is the start of the scratch after a launch.
+llvm::Error checkAssertions(const Kernel &kernel, uint32_t word);
 
 } // namespace gpuatomic::detail
 

@@ -4,13 +4,13 @@ It is a program, since the loader takes its driver once in a process.
 """
 
 import ctypes
-import os
 import sys
-from ctypes import byref, c_size_t, c_uint32, c_void_p
+from ctypes import byref, c_size_t, c_uint32
 
 import gpuatomic
 import numpy as np
 import pytest
+from level_zero_host import HOST_MEMORY, QUEUE, call, context, create, describe, device, own
 
 SOURCE = """gpu.module @m { gpu.func @add(%cells: memref<?xi32>) kernel {
   %i = gpu.global_id x
@@ -18,25 +18,6 @@ SOURCE = """gpu.module @m { gpu.func @add(%cells: memref<?xi32>) kernel {
   %old = gpuatomic.modify addi %one, %cells[%i] : i32, memref<?xi32>
   gpu.return
 } }"""
-CONTEXT, QUEUE, HOST_MEMORY = 0xD, 0xE, 0x16
-
-# This finds the loader and the CPU driver.
-own = gpuatomic.Device("level-zero")
-loader = ctypes.CDLL("libze_loader.so.1", os.RTLD_NOLOAD)
-
-
-def call(name, *arguments):
-    assert getattr(loader, name)(*arguments) == 0, name
-
-
-def create(name, *arguments):
-    handle = c_void_p()
-    call(name, *arguments, byref(handle))
-    return handle
-
-
-def describe(kind):
-    return (c_uint32 * 16)(kind)
 
 
 class Tensor:
@@ -47,9 +28,6 @@ class Tensor:
         return 14, 0
 
 
-driver = create("zeDriverGet", byref(c_uint32(1)))
-device = create("zeDeviceGet", driver, byref(c_uint32(1)))
-context = create("zeContextCreate", driver, describe(CONTEXT))
 memory = create("zeMemAllocHost", context, describe(HOST_MEMORY), c_size_t(16), c_size_t(16))
 cells = np.ctypeslib.as_array(ctypes.cast(memory, ctypes.POINTER(ctypes.c_int32)), [4])
 cells[:] = 7

@@ -8,5 +8,5 @@ import pytest
 @pytest.mark.parametrize("shared", ["nothing", "queue", "immediate-list"])
 def test_memory_of_an_adopted_context_is_used_in_place(start_python, monkeypatch, shared):
     monkeypatch.setenv("GPUATOMIC_VALIDATE", "1")
-    script = Path(__file__).with_name("adopting.py").read_text()
-    assert start_python(f"import sys; sys.argv.append({shared!r})\n{script}").wait() == 0
+    script = f"import sys; sys.argv.append({shared!r}); import adopting"
+    assert start_python(script, cwd=Path(__file__).parent).wait() == 0
