@@ -1,13 +1,25 @@
 """Writes docs/benchmark-results.md and its charts from the files in bench/results."""
 
+import hashlib
 import json
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from measure import OURS, VULKAN, Row
-from verdicts import VULKAN_LIMIT, compare, describe_figure, errors_of, spell, time_of
-from workloads import UNOPTIMISED
+from verdicts import compare, describe_figure, errors_of, spell, time_of
+from workloads import UNOPTIMISED, Workload, for_cpu, for_gpu
 
+PREAMBLE = """# Benchmark results
+
+`./dev bench` writes this page from the files in `bench/results`. [Benchmarks](benchmarks.md) has
+each workload's size, the peers and the method.
+
+Times are medians in milliseconds. The speed-up is the peer's time divided by gpuatomic's, so below
+1x gpuatomic is slower. Unless a section says otherwise, the input is an MLIR kernel, compiled with
+`--reassociate --assume-relaxed` and launched by gpuatomic's runtime. An entry point with a suffix
+such as `_private` is a [variant](optimisations.md#variants), which that runtime chose.
+"""
 TITLES = {
     "contended": "Contended kernels",
     "own launch": "CUDA kernels under their own launch",
@@ -16,12 +28,25 @@ TITLES = {
     "examples": "Whole kernels",
     "reproducible": "Reproducible sums",
 }
-PREAMBLE = """# Benchmark results
-
-`./dev bench` writes this page from the files in `bench/results`. [Benchmarks](benchmarks.md) has
-the workloads and the method. Times are medians in milliseconds. The speed-up is the peer's time
-over ours, and the goal is the least speed-up that the project aims for.
-"""
+INPUTS = {
+    "own launch": "The input is CUDA source, compiled by clang and gpuatomic with\n`--reassociate"
+    " --assume-relaxed --assume-disjoint`. The CUDA driver launches it with its\noriginal grid.\n",
+    "OpenCL": "The input is OpenCL C, compiled by clang and gpuatomic to a bundle.\n",
+    "reproducible": "The only flag is `--reproducible`. gpuatomic's sums are exact, and the peers'"
+    " are not.\n",
+}
+# What the recorded results do not cover, by the start of the file's SHA-256. Measuring again
+# changes the file, and so drops its caveat.
+CAVEATS = {
+    "c2f63622f6f4": "These times are of an earlier version of the compiler. They do not cover"
+    " batches, one add for the\nworkgroup, reading before writing, sweeps, shared retries, the"
+    " `_large` variant, the way that a\nvariant's cache picks hot keys, Vulkan's vector adds of f16"
+    " or the present code for exact sums.\n",
+    "6392b5c9c365": "These times are of a still earlier version than the GPU's, and do not cover"
+    " folded grids either.\n",
+    "671b92c6b4dc": "These figures are of an earlier version of the compiler, with fewer"
+    " rewrites.\n",
+}
 
 
 def table(header: Sequence[str], lines: Iterable[Sequence[str]]) -> str:
@@ -39,10 +64,11 @@ def comparison_table(rows: list[Row]) -> str:
         ours = [row["name"], f"`{row['results'][OURS].get('variant')}`"]
         ours.append(spell(time_of(row, OURS) or 0))
         for c in compare(row):
-            peer = [f"`{c.rival}`", spell(c.milliseconds), f"{spell(c.speedup)}x", c.verdict]
+            peer = [f"`{c.rival}`", spell(c.milliseconds), f"{spell(c.speedup)}x"]
             lines.append(ours + peer)
             ours = [""] * len(ours)
-    return table(["Workload", "Variant", "Ours", "Peer", "Peer's time", "Speed-up", "Goal"], lines)
+    header = ["Workload", "Entry point", "gpuatomic, ms", "Peer", "Peer, ms", "Speed-up"]
+    return table(header, lines)
 
 
 def sweep_table(rows: list[Row]) -> str:
@@ -50,11 +76,10 @@ def sweep_table(rows: list[Row]) -> str:
     for row in rows:
         cells = ["failed"] * 3
         for c in compare(row):
-            speedup = f"{spell(c.speedup)}x" + ("" if c.is_met else ", goal missed")
-            cells = [spell(time_of(row, OURS) or 0), spell(c.milliseconds), speedup]
+            cells = [spell(time_of(row, OURS) or 0), spell(c.milliseconds), f"{spell(c.speedup)}x"]
         by_size.setdefault(row["name"].split()[1], []).extend(cells)
-    columns = [UNOPTIMISED.join("``"), "Speed-up"]
-    header = ["Cells", "Uniform keys: ours", *columns, "Zipf keys: ours", *columns]
+    columns = [f"`{UNOPTIMISED}`, ms", "Speed-up"]
+    header = ["Cells", "Uniform keys, ms", *columns, "Zipf keys, ms", *columns]
     return table(header, ([size, *cells] for size, cells in by_size.items()))
 
 
@@ -63,8 +88,8 @@ def ratio_sentence(rows: list[Row]) -> str:
     if not wide or not narrow:
         return "A kernel failed.\n"
     return (
-        f"Ten million adds into 100 bins take {spell(wide)} ms in f32 and {spell(narrow)} ms in "
-        f"bf16, which is {spell(narrow / wide)}x.\n"
+        f"With no flags, ten million adds into 100 bins take {spell(wide)} ms in f32. In bf16 they "
+        f"take {spell(narrow)} ms,\nwhich is {spell(narrow / wide)} times as long.\n"
     )
 
 
@@ -72,26 +97,41 @@ def vulkan_table(rows: list[Row]) -> str:
     lines = []
     for row in rows:
         if (cuda := time_of(row, OURS)) and (vulkan := time_of(row, VULKAN)):
-            ratio = vulkan / cuda
-            verdict = f"at most {VULKAN_LIMIT}x, {'met' if ratio <= VULKAN_LIMIT else 'missed'}"
             name = f"{row['group']}: {row['name']}"
-            lines.append([name, spell(cuda), spell(vulkan), f"{spell(ratio)}x", verdict])
-    return table(["Workload", "CUDA", "Vulkan", "Vulkan over CUDA", "Goal"], lines)
+            lines.append([name, spell(vulkan), f"{spell(vulkan / cuda)}x"])
+    return table(["Workload", "Vulkan, ms", "Time over CUDA's"], lines)
+
+
+def list_unmeasured(run: Row, suite: list[Workload]) -> Iterator[str]:
+    measured = {(row["group"], row["name"]) for row in run["rows"]}
+    if names := [w.id for w in suite if (w.group, w.name) not in measured]:
+        yield (
+            textwrap.fill(f"These workloads have no recorded time: {'; '.join(names)}.", 100) + "\n"
+        )
+
+
+def get_caveat(path: Path) -> Iterator[str]:
+    if caveat := CAVEATS.get(hashlib.sha256(path.read_bytes()).hexdigest()[:12]):
+        yield caveat
 
 
 def device_sections(run: Row, chart: str | None) -> Iterator[str]:
-    yield f"## {run['device']}\n"
     if chart:
-        yield f"![Our time beside each peer's]({chart})\n"
+        yield f"![gpuatomic's time beside each peer's]({chart})\n"
     for group, title in TITLES.items():
         if rows := in_group(run, group):
-            yield f"### {title}\n\n{comparison_table(rows)}"
+            yield f"### {title}\n"
+            if group in INPUTS:
+                yield INPUTS[group]
+            yield comparison_table(rows)
     if rows := in_group(run, "sweep"):
-        yield f"### Output size\n\n{sweep_table(rows)}"
+        yield "### Output size\n\nOne f32 scatter, into outputs of each size.\n"
+        yield sweep_table(rows)
     if len(rows := in_group(run, "one by one")) == 2:
         yield f"### Adds that may not be combined\n\n{ratio_sentence(rows)}"
     if any(time_of(row, VULKAN) for row in run["rows"]):
-        yield f"### Through Vulkan\n\n{vulkan_table(run['rows'])}"
+        yield "### Through Vulkan\n\nThe same kernels and GPU. Above 1x, Vulkan is slower.\n"
+        yield vulkan_table(run["rows"])
     for row in in_group(run, "scale"):
         if not errors_of(row):
             yield f"### Scale\n\nA kernel over a buffer of {row['name']} reaches each one once.\n"
@@ -101,7 +141,7 @@ def device_sections(run: Row, chart: str | None) -> Iterator[str]:
         for name, error in errors_of(row).items()
     ]
     if failures:
-        yield f"### Failures\n\n{table(['Workload', 'Contestant', 'Error'], failures)}"
+        yield f"### Failures\n\n{table(['Workload', 'Implementation', 'Error'], failures)}"
 
 
 def draw_chart(run: Row, path: Path) -> None:
@@ -116,7 +156,8 @@ def draw_chart(run: Row, path: Path) -> None:
     for name, marker in zip(names, "osD^vP", strict=False):
         dots = [(ms, y) for y, row in enumerate(rows) if (ms := time_of(row, name))]
         style = {"color": "black", "zorder": 3} if name == OURS else {"alpha": 0.85}
-        axes.plot([x for x, _ in dots], [y for _, y in dots], marker, label=name, **style)
+        label = name.replace(OURS, "gpuatomic")
+        axes.plot([x for x, _ in dots], [y for _, y in dots], marker, label=label, **style)
     axes.set_yticks(range(len(rows)), [row["name"] for row in rows])
     axes.set(xscale="log", xlabel="milliseconds (further left is faster)", title=run["device"])
     axes.xaxis.set_major_formatter("{x:g}")
@@ -130,16 +171,18 @@ def draw_chart(run: Row, path: Path) -> None:
 def write_report(results: Path, docs: Path) -> Path:
     docs.mkdir(exist_ok=True)
     sections = [PREAMBLE]
-    for kind, chart in (("gpu", "benchmark-results.svg"), ("cpu", None)):
+    for kind, suite, chart in (("gpu", for_gpu, "benchmark-results.svg"), ("cpu", for_cpu, None)):
         if (path := results / f"{kind}.json").exists():
             run = json.loads(path.read_text())
+            sections += [f"## {run['device']}\n", *get_caveat(path), *list_unmeasured(run, suite())]
             sections += device_sections(run, chart)
             if chart:
                 draw_chart(run, docs / chart)
     if (path := results / "compiler.json").exists():
         run = json.loads(path.read_text())
-        figures = table(["Whole process", "Measured", "Goal"], map(describe_figure, run["rows"]))
-        sections.append(f"## The compiler, on {run['device']}\n\n{figures}")
+        figures = (describe_figure(row)[:2] for row in run["rows"])
+        sections += [f"## The compiler, on {run['device']}\n", *get_caveat(path)]
+        sections.append(table(["Figure, for the whole process", "Measured"], figures))
     page = docs / "benchmark-results.md"
     page.write_text("\n".join(sections))
     return page

@@ -1,6 +1,7 @@
 """The benchmark's own machinery: it measures, notices wrong results and writes its report."""
 
 import json
+import re
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -56,13 +57,28 @@ def test_goal_is_a_ratio_or_a_slack(ours, slack_ms, is_met):
     assert comparison.is_met == is_met
 
 
-def test_report_shows_a_missed_goal(tmp_path):
+def test_report_shows_times_and_ratios_without_goals(tmp_path):
     run = {"device": "Some GPU", "rows": [row_with(2, 3, goal=2)]}
     (tmp_path / "gpu.json").write_text(json.dumps(run))
     page = write_report(tmp_path, tmp_path / "docs").read_text()
-    assert "| sum | `v` | 2 | `CUB` | 3 | 1.5x | 2x, missed |" in page
-    assert "| 2 | 4 | 2x | at most 1.5x, missed |" in page
+    assert "| sum | `v` | 2 | `CUB` | 3 | 1.5x |\n" in page
+    assert "| contended: sum | 4 | 2x |\n" in page
+    assert not re.search(r"\b(goal|met|missed)\b", page, re.I)
     assert "Some GPU" in (tmp_path / "docs" / "benchmark-results.svg").read_text()
+
+
+def test_a_new_run_drops_the_caveat_and_lists_what_it_lacks(tmp_path):
+    run = json.loads((ROOT / "bench" / "results" / "gpu.json").read_text())
+    run["rows"] = [row for row in run["rows"] if row["name"] != "k-means"]
+    (tmp_path / "gpu.json").write_text(json.dumps(run))
+    page = write_report(tmp_path, tmp_path / "docs").read_text()
+    assert "earlier version" not in page
+    assert "no recorded time" in page and "examples/k-means" in page
+
+
+def test_the_manual_shows_the_recorded_results(tmp_path):
+    page = write_report(ROOT / "bench" / "results", tmp_path)
+    assert page.read_text() == (ROOT / "docs" / page.name).read_text(), "run bench/run.py report"
 
 
 def test_hardware_report_keeps_what_passed_beside_what_failed(tmp_path):
