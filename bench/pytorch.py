@@ -7,6 +7,7 @@ wheel without the compiler do the rest.
 import argparse
 import itertools
 import json
+import math
 import statistics
 import subprocess
 import sys
@@ -59,7 +60,10 @@ def prepare(target: str) -> None:
     for reduce, type, shape in itertools.product(PEERS, DTYPES, [(2,), (2, 2)]):
         plan(reduce, Layout.dense(type, shape), keys, Layout.dense(type, shape))
     plan("count", keys, keys, None)
-    plan("sum", keys._replace(type="f32"), keys, keys._replace(type="f32"), reproducible=True)
+    for type in ("f32", "f64"):
+        plan("sum", keys._replace(type=type), keys, keys._replace(type=type), reproducible=True)
+    rows = Layout.dense("f32", (1 << 12, 128))
+    plan("sum", rows, keys._replace(shape=rows.shape[:1]), rows, reproducible=True)
     strided, repeated = Layout("f32", (2, 2), (2, 9)), Layout("f32", (2, 2), (0, 1))
     plan("sum", strided, Layout("i64", (2,), (2,)), repeated)
     gpuatomic.compile(SUM, target, kernel="sum", reassociate=True)
@@ -220,6 +224,24 @@ def get_workloads() -> Iterator[tuple[str, Callable[[], object], Callable[[], ob
         yield f"rows of {dtype}", ours, partial(out.index_add_, 0, keys, values)
 
 
+def check_exact_speed() -> Findings:
+    shapes = [((1 << 20,), "float32"), ((1 << 20,), "float64"), ((1 << 16, 128), "float32")]
+    for (cells, *row), dtype in shapes:
+        count = COUNT // math.prod(row)
+        out, keys = draw(1, cells, *row, dtype=dtype), draw(cells, count)
+        # Sums of these are exact in f64.
+        values = (draw(1 << 24, count, *row) / (1 << 24)).to(out.dtype)
+        expected = out.double().index_add_(0, keys, values.double()).to(out.dtype)
+        ours = partial(gpuatomic.scatter_reduce, out, keys, values, reproducible=True)
+        ours()
+        is_exact = torch.equal(out, expected)
+        torch.use_deterministic_algorithms(True)
+        theirs = time_device(partial(out.index_add_, 0, keys, values))
+        torch.use_deterministic_algorithms(False)
+        figures = f"{time_device(ours):.3f} ms, deterministic PyTorch {theirs:.3f} ms"
+        yield is_exact, f"exact sums into {tuple(out.shape)} of {dtype}: {figures}"
+
+
 def check_speed() -> Findings:
     for name, ours, theirs in get_workloads():
         host = time_host(ours)
@@ -248,7 +270,7 @@ def main() -> int:
     torch.manual_seed(0)
     failures = 0
     checks = (check_results, check_stray_index, check_streams_and_threads, check_speed)
-    for check in (*checks, check_views_and_graphs, check_imports):
+    for check in (*checks, check_exact_speed, check_views_and_graphs, check_imports):
         try:
             for holds, finding in check():
                 print("ok  " if holds else "FAIL", finding, flush=True)

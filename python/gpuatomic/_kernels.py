@@ -7,7 +7,8 @@ index that is out of range sets `%stray` instead of updating anything.
 
 from typing import NamedTuple
 
-from ._source import Source, get_memref
+from ._layouts import Layout
+from ._source import FLAG, Source, get_memref
 from ._types import get_signless, get_width, is_integer, is_unsigned
 
 SCATTERED = ("out", "best")
@@ -36,6 +37,10 @@ class Operand(NamedTuple):
     axes: tuple[int, ...] | None
     """None for a scalar."""
     is_dense: bool
+
+    @classmethod
+    def whole(cls, name: str, layout: Layout) -> "Operand":
+        return cls(name, layout.type, tuple(range(len(layout.shape))), layout.is_dense)
 
     @property
     def mlir_type(self) -> str:
@@ -74,7 +79,7 @@ class _Writer(Source):
     def write(self) -> str:
         parameters = {name: operand.mlir_type for name, operand in self.operands.items()}
         if self.kernel.reports_strays:
-            parameters["stray"] = "memref<1xi32>"
+            parameters["stray"] = FLAG
         self._find_position()
         with self.when(self.add(f"arith.cmpi ult, {self.position[0]}, {self._size(0)} : index")):
             if self.kernel.dim is None:
@@ -111,8 +116,7 @@ class _Writer(Source):
             self._act()
             if self.kernel.reports_strays:
                 self.otherwise()
-                one, zero = self.constant(1, "i32"), self.constant(0, "index")
-                self.lines.append(f"memref.store {one}, %stray[{zero}] : memref<1xi32>")
+                self.set_flag("stray")
 
     def _cell(self, name: str) -> str:
         dim = self.kernel.dim if name in SCATTERED else None

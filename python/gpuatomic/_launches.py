@@ -77,7 +77,7 @@ class _Library:
 _libraries: weakref.WeakKeyDictionary[Device, _Library] = weakref.WeakKeyDictionary()
 
 
-class Planner:
+class PlanBuilder:
     """Adds launches to a plan."""
 
     def __init__(self, device: Device, library: _Library) -> None:
@@ -166,13 +166,13 @@ class Planner:
 
 
 def get_plan(device: Device, make: Callable[..., None], request: tuple[Any, ...]) -> Plan:
-    """Gives the plan that `make(planner, *request)` makes."""
+    """Gives the plan that `make(builder, *request)` makes."""
     library = _libraries.get(device) or _libraries.setdefault(device, _Library())
     plan = library.plans.get((make, request))
     if plan is None:
-        planner = Planner(device, library)
-        make(planner, *request)
+        builder = PlanBuilder(device, library)
+        make(builder, *request)
         if len(library.plans) >= _MOST_PLANS:
             library.plans.clear()
-        plan = library.plans[make, request] = planner.plan
+        plan = library.plans[make, request] = builder.plan
     return plan

@@ -6,9 +6,9 @@ These are stored and sent between releases, and are carried so that a sum has ju
 
 from typing import NamedTuple
 
+from ._floats import FRACTION_BITS, FloatFormat
 from ._integers import Integer, loop
-from ._source import Source, get_memref
-from ._types import get_real_type, get_width
+from ._source import FLAG, Source, get_memref
 
 DIGIT_BITS = 28
 HALF_BASE = 1 << DIGIT_BITS - 1
@@ -17,16 +17,12 @@ COUNT_BITS = 21
 NAN, PLUS_INFINITY, MINUS_INFINITY = (1 << field * COUNT_BITS for field in range(3))
 """The units of the three counts in the first plane."""
 
-FRACTION_BITS = {"f16": 10, "bf16": 7, "f32": 23, "f64": 52}
 _PLANES = "memref<?x?xi64>"
 
 
-class Format:
+class Format(FloatFormat):
     def __init__(self, type: str) -> None:
-        self.type = get_real_type(type)
-        self.width, self.fraction = get_width(self.type), FRACTION_BITS[self.type]
-        self.top_field = (1 << self.width - 1 - self.fraction) - 1
-        self.infinity = self.top_field << self.fraction
+        super().__init__(type)
         # Two limbs lie above the largest float.
         self.limbs = (self.top_field - 2 + self.fraction) // DIGIT_BITS + 3
 
@@ -71,19 +67,11 @@ def _has(counts: Integer, unit: int) -> str:
     return (counts & unit * ((1 << COUNT_BITS) - 1)).compare("ne", 0)
 
 
-def _set_flag(source: Source, name: str) -> None:
-    one, zero = source.constant(1, "i32"), source.constant(0, "index")
-    source.lines.append(f"memref.store {one}, %{name}[{zero}] : memref<1xi32>")
-
-
 def _add_float(source: Source, format: Format, value: str, cell: _Planes) -> None:
-    word = f"i{format.width}"
-    narrow = source.add(f"arith.bitcast {value} : {format.type} to {word}")
-    bits = Integer(source, source.convert(narrow, word, "i64"))
-    magnitude, is_negative = bits & (1 << format.width - 1) - 1, bits.compare("slt", 0)
+    bits = format.to_bits(source, value).to("i64")
+    magnitude, is_negative = bits & ~format.sign, bits.compare("slt", 0)
     with source.when(magnitude.compare("slt", format.infinity)):
-        position = (magnitude >> format.fraction).at_least(1) - 1
-        significand = magnitude - (position << format.fraction)
+        significand, position = format.split(magnitude)
         limb = position // DIGIT_BITS
         shift = position - limb * DIGIT_BITS
         for place in range((format.fraction + DIGIT_BITS - 1) // DIGIT_BITS + 1):
@@ -130,9 +118,9 @@ class Addition(NamedTuple):
                 for part, at in self._split(source, value, cell):
                     _add_float(source, format, part, _Planes(source, "planes", at))
                 source.otherwise()
-                _set_flag(source, "stray")
+                source.set_flag("stray")
         parameters = {"planes": _PLANES, "index": keys, "values": values, "rows": "i64"}
-        return source.finish(parameters | {"stray": "memref<1xi32>"})
+        return source.finish(parameters | {"stray": FLAG})
 
     def _split(self, source: Source, value: str, cell: str) -> list[tuple[str, str]]:
         """Gives the floats of a value, each with its cell."""
@@ -165,22 +153,22 @@ class Carrying(NamedTuple):
                 flags = flags.but(_has(counts, unit), flags | unit)
             cell[0] = flags
             carry = [Integer(source, 0)]
-            with loop(source, limbs - 1, carry) as limb:
+            with loop(Integer(source, limbs - 1), carry) as limb:
                 total = load(limb + 1) + carry[0]
                 carry[0] = total + HALF_BASE >> DIGIT_BITS
                 cell[limb + 1] = total - (carry[0] << DIGIT_BITS)
             cell[limbs] = top = load(limbs) + carry[0]
             with source.when((top + HALF_BASE).compare("uge", 2 * HALF_BASE)):
-                _set_flag(source, "overflow")
-        parameters = {"planes": _PLANES, "overflow": "memref<1xi32>"}
+                source.set_flag("overflow")
+        parameters = {"planes": _PLANES, "overflow": FLAG}
         return source.finish(parameters | ({"other": _PLANES} if self.merges else {}))
 
 
-def _round_magnitude(source: Source, format: Format, cell: _Planes) -> tuple[Integer, str]:
-    """Gives the bits of the nearest float without its sign, and whether that is negative."""
+def _round_limbs(source: Source, format: Format, cell: _Planes) -> Integer:
+    """Gives the bits of the nearest float."""
     # The sum is `lead` << `dropped`, plus a tail that is smaller than the last bit of `lead`.
     state = [Integer(source, 0)] * 3
-    with loop(source, format.limbs, state) as step:
+    with loop(Integer(source, format.limbs), state) as step:
         lead, dropped, tail = state
         digit = cell[format.limbs - step]
         room = (61 - abs(lead).bit_length()).at_most(DIGIT_BITS).but(dropped.compare("ne", 0), 0)
@@ -191,15 +179,7 @@ def _round_magnitude(source: Source, format: Format, cell: _Planes) -> tuple[Int
         state[:] = (lead << room) + kept, dropped + excess, tail
     lead, dropped, tail = state
     # One more bit stands for the tail, so that only a true tie looks like one.
-    signed = (lead << 1) + tail.at_least(-1).at_most(1)
-    magnitude = abs(signed)
-    exponent = (magnitude.bit_length() + dropped - (format.fraction + 2)).at_least(0)
-    shift = exponent - dropped + 1
-    significand = magnitude + (1 << shift - 1) - 1 + (magnitude >> shift & 1) >> shift
-    # The significand's leading bit, and a carry out of it, raise the exponent.
-    bits = (exponent.at_most(format.top_field - 2) << format.fraction) + significand
-    is_huge = exponent.compare("sgt", format.top_field - 2)
-    return bits.but(is_huge, format.infinity), signed.compare("slt", 0)
+    return format.round((lead << 1) + tail.at_least(-1).at_most(1), dropped - 1)
 
 
 class Rounding(NamedTuple):
@@ -224,13 +204,9 @@ class Rounding(NamedTuple):
 
     @staticmethod
     def _round(source: Source, format: Format, at: str) -> str:
-        cell, sign = _Planes(source, "planes", at), -1 << format.width - 1
-        bits, is_negative = _round_magnitude(source, format, cell)
-        bits, flags = bits.but(is_negative, bits | sign), cell[0]
-        nan = format.infinity | 1 << format.fraction - 1
-        bits = bits.but(flags.compare("ne", 0), nan)
+        cell = _Planes(source, "planes", at)
+        bits, flags = _round_limbs(source, format, cell), cell[0]
+        bits = bits.but(flags.compare("ne", 0), format.nan)
         bits = bits.but(flags.compare("eq", PLUS_INFINITY), format.infinity)
-        bits = bits.but(flags.compare("eq", MINUS_INFINITY), format.infinity | sign)
-        word = f"i{format.width}"
-        narrow = source.convert(bits.name, "i64", word)
-        return source.add(f"arith.bitcast {narrow} : {word} to {format.type}")
+        bits = bits.but(flags.compare("eq", MINUS_INFINITY), format.infinity | format.sign)
+        return format.from_bits(bits)

@@ -8,7 +8,8 @@ import math
 import numpy as np
 
 from ._binning import Binning
-from ._launches import Planner, Use
+from ._grouping_plan import can_group, find_rows, grouping_pays, plan_grouping
+from ._launches import PlanBuilder, Use
 from ._layouts import Layout, Shape, find_axis, replace, spread_index
 from ._types import can_widen, get_dtype, get_width, is_integer
 
@@ -60,21 +61,21 @@ def _drop_repeats(index: Layout, dim: int) -> Layout:
     return index._replace(shape=shape)
 
 
-def _count(planner: Planner, out: Layout, index: Layout, dim: int) -> Use:
+def _count(builder: PlanBuilder, out: Layout, index: Layout, dim: int) -> Use:
     """Counts the updates of each cell, once for all the cells that share their indices."""
     extents = zip(out.shape, out.strides, strict=True)
     if all(out.shape) and any(n > 1 and not stride for n, stride in extents):
         raise ValueError("the output is a broadcast view, whose elements share their memory")
     index = _drop_repeats(index, dim)
     shape = replace(index.shape, dim, out.shape[dim])
-    counts = planner.temporary("counts", get_counter_type(index.shape[dim]), shape)
-    planner.fill("counts", 0)
-    planner.run("count", dim, out=Use("counts", counts), index=Use("index", index))
+    counts = builder.temporary("counts", get_counter_type(index.shape[dim]), shape)
+    builder.fill("counts", 0)
+    builder.run("count", dim, out=Use("counts", counts), index=Use("index", index))
     return Use("counts", counts.broadcast("counts", out.shape))
 
 
 def plan_scatter(
-    planner: Planner,
+    builder: PlanBuilder,
     reduce: str,
     dim: int,
     include_self: bool,
@@ -84,7 +85,7 @@ def plan_scatter(
     raw_values: _Raw | str | None,
 ) -> None:
     """Slots: `out`, `index`, and `values` unless it counts. A scalar is given as its type."""
-    out, index = planner.argument("out", raw_out), planner.argument("index", raw_index)
+    out, index = builder.argument("out", raw_out), builder.argument("index", raw_index)
     dim = find_axis(dim, len(out.shape))
     check_index_type(index.type)
     _check_reduction(reduce, out.type, reproducible)
@@ -93,35 +94,40 @@ def plan_scatter(
     index = spread_index(index, out.shape, dim)
     cells, keys = Use("out", out), Use("index", index)
     if raw_values is None:
-        planner.run("count", dim, out=cells, index=keys)
+        builder.run("count", dim, out=cells, index=keys)
         return
     if isinstance(raw_values, str):
-        values = planner.scalar("values", raw_values)
+        values = builder.scalar("values", raw_values)
     else:
-        given = planner.argument("values", raw_values)
+        given = builder.argument("values", raw_values)
         check_values("values", given.type, out.type)
         values = Use("values", given.broadcast("values", index.shape))
 
     action = "sum" if reduce == "mean" else reduce
     is_exact = reproducible and action == "sum" and not is_integer(out.type)
+    rows = find_rows(out, index, values.layout, dim) if is_exact and values.layout else None
+    rows = rows if rows and can_group(rows) and grouping_pays(rows) else None
     if reduce == "mean" or not include_self:
-        counts = _count(planner, out, index, dim)
-    elif is_exact:
+        counts = _count(builder, out, index, dim)
+    elif is_exact and not rows:
         few = _drop_repeats(index, dim)
         limit = out._replace(shape=replace(few.shape, dim, out.shape[dim]))
-        planner.run("check", dim, out=Use("out", limit), index=Use("index", few))
+        builder.run("check", dim, out=Use("out", limit), index=Use("index", few))
     if not include_self:
-        identity = planner.constant(_get_identity(action, out.type), out.type)
-        planner.run("reset", out=cells, counts=counts, values=identity)
-    planner.run(action, dim, is_exact, out=cells, index=keys, values=values)
+        identity = builder.constant(_get_identity(action, out.type), out.type)
+        builder.run("reset", out=cells, counts=counts, values=identity)
+    if rows:
+        plan_grouping(builder, rows)
+    else:
+        builder.run(action, dim, is_exact, out=cells, index=keys, values=values)
     if reduce == "mean":
-        planner.run(
-            "divide", out=cells, counts=counts, own=planner.constant(int(include_self), "i64")
+        builder.run(
+            "divide", out=cells, counts=counts, own=builder.constant(int(include_self), "i64")
         )
 
 
 def plan_search(
-    planner: Planner,
+    builder: PlanBuilder,
     reduce: str,
     dim: int,
     is_new: bool,
@@ -130,18 +136,18 @@ def plan_search(
     raw_values: _Raw,
 ) -> None:
     """Slots: those of a scatter, and `positions`. An output that `is_new` is not yet filled."""
-    out = planner.argument("out", raw_out)
+    out = builder.argument("out", raw_out)
     if raw_values[0] != out.type:
         raise TypeError(f"the values are {raw_values[0]}, but the output is {out.type}")
     _check_reduction(reduce, out.type, False)
     if is_new:
-        planner.fill("out", 0)
-    plan_scatter(planner, reduce, dim, not is_new, False, raw_out, raw_index, raw_values)
+        builder.fill("out", 0)
+    plan_scatter(builder, reduce, dim, not is_new, False, raw_out, raw_index, raw_values)
 
     index = spread_index(Layout(*raw_index), out.shape, dim)
-    positions = planner.argument("positions", Layout.dense("i64", out.shape))
-    planner.fill("positions", index.shape[dim])
-    planner.run(
+    positions = builder.argument("positions", Layout.dense("i64", out.shape))
+    builder.fill("positions", index.shape[dim])
+    builder.run(
         "locate",
         dim,
         out=Use("positions", positions),
@@ -151,16 +157,16 @@ def plan_search(
     )
 
 
-def plan_zeros(planner: Planner, raw_out: _Raw) -> None:
+def plan_zeros(builder: PlanBuilder, raw_out: _Raw) -> None:
     """Slots: `out`."""
-    planner.argument("out", raw_out)
-    planner.fill("out", 0)
+    builder.argument("out", raw_out)
+    builder.fill("out", 0)
 
 
-def plan_copy(planner: Planner, raw_out: _Raw, raw_values: _Raw) -> None:
+def plan_copy(builder: PlanBuilder, raw_out: _Raw, raw_values: _Raw) -> None:
     """Slots: `out` and `values`."""
-    out, values = planner.argument("out", raw_out), planner.argument("values", raw_values)
-    planner.run("copy", out=Use("out", out), values=Use("values", values))
+    out, values = builder.argument("out", raw_out), builder.argument("values", raw_values)
+    builder.run("copy", out=Use("out", out), values=Use("values", values))
 
 
 def get_extreme_type(type: str) -> str:
@@ -170,26 +176,26 @@ def get_extreme_type(type: str) -> str:
     return "i32" if is_integer(type) else "f32"
 
 
-def plan_extremes(planner: Planner, raw_values: _Raw) -> None:
+def plan_extremes(builder: PlanBuilder, raw_values: _Raw) -> None:
     """Slots: `values`, and the single cells `low` and `high`."""
-    values = planner.argument("values", raw_values)
+    values = builder.argument("values", raw_values)
     type, uses = get_extreme_type(values.type), {}
     for slot, reduce in (("low", "min"), ("high", "max")):
-        cell = planner.argument(slot, Layout.dense(type, ()))
-        planner.fill(slot, _get_identity(reduce, type))
+        cell = builder.argument(slot, Layout.dense(type, ()))
+        builder.fill(slot, _get_identity(reduce, type))
         uses[slot] = Use(slot, cell.broadcast(slot, values.shape))
-    planner.run("extremes", None, False, values=Use("values", values), **uses)
+    builder.run("extremes", None, False, values=Use("values", values), **uses)
 
 
 def plan_binning(
-    planner: Planner,
+    builder: PlanBuilder,
     reproducible: bool,
     raw_out: _Raw,
     raw_weights: _Raw | None,
     *axes: tuple[_Raw, str],
 ) -> None:
     """Slots: `out`, any `weights`, and `pointsN` and `edgesN`, described by `axes`."""
-    out, shape = planner.argument("out", raw_out), axes[0][0][1]
+    out, shape = builder.argument("out", raw_out), axes[0][0][1]
     views: list[tuple[str, Layout | None]] = [
         ("out", Layout.dense(out.type, (math.prod(out.shape),)))
     ]
@@ -199,16 +205,16 @@ def plan_binning(
         views += [(f"points{axis}", None), (f"edges{axis}", None)]
     weight_type = None
     if raw_weights:
-        weights = planner.argument("weights", raw_weights)
+        weights = builder.argument("weights", raw_weights)
         if weights.shape != shape:
             raise ValueError(f"the weights must have the shape {shape}, not {weights.shape}")
         check_values("weights", weights.type, out.type)
         weight_type = weights.type
         views.append(("weights", None))
     if shape[0]:
-        grid, block = planner.cover(shape[0])
+        grid, block = builder.cover(shape[0])
         types = tuple((points[0], edge_type) for points, edge_type in axes)
         is_exact = reproducible and not is_integer(out.type)
-        planner.add(
+        builder.add(
             Binning(out.type, types, weight_type, is_exact, grid[1] > 1), grid, block, views
         )

@@ -5,6 +5,9 @@ from collections.abc import Iterator, Mapping
 
 from ._types import get_real_type, get_signless, get_width, is_integer, is_unsigned
 
+FLAG = "memref<?xi32>"
+"""The type of an argument by which a kernel reports something."""
+
 
 def get_memref(rank: int, type: str, is_dense: bool) -> str:
     layout = "" if is_dense else f", strided<[{', '.join('?' * rank)}]>"
@@ -56,6 +59,10 @@ class Source:
             zero = self.add(f"arith.constant 0.0 : {source}")
             return self.add(f"complex.create {value}, {zero} : {target}")
         return self.add(f"arith.{_get_cast(source, target)} {value} : {' to '.join(types)}")
+
+    def set_flag(self, name: str) -> None:
+        one, zero = self.constant(1, "i32"), self.constant(0, "index")
+        self.lines.append(f"memref.store {one}, %{name}[{zero}] : {FLAG}")
 
     @contextlib.contextmanager
     def when(self, condition: str) -> Iterator[None]:
