@@ -159,6 +159,14 @@ def test_all_reduce(device, element, form):
         assert_reduced(element, kind, numbers(values), numbers(got), groups)
 
 
+@only_on("intel-as-iris-xe")
+def test_many_barriers_build_without_a_use_of_freed_memory(device, monkeypatch):
+    """glibc spoils what is freed, so that a rare crash of Intel's compiler becomes certain."""
+    monkeypatch.setenv("MALLOC_PERTURB_", "165")
+    monkeypatch.setenv("GLIBC_TUNABLES", "glibc.malloc.tcache_count=0")
+    test_all_reduce(device, "i32", WORKGROUP_FORMS[0])
+
+
 BLOCK_SUM = """
     %y = gpu.thread_id y
     %v = memref.load %x[%y, %i]

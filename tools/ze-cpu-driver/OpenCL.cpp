@@ -57,6 +57,11 @@ static Expected<OpenCL> openAt(const std::string &path,
   if (runtime.name == "intel")
     if (Error error = preloadTBB(path))
       return error;
+  // Intel's compiler uses freed memory when it copies instructions across the
+  // barriers of a kernel that has many.
+  if (runtime.name == "intel")
+    setenv("CL_CONFIG_LLVM_OPTIONS",
+           "-sycl-barrier-copy-instruction-threshold=0", /*overwrite=*/0);
   // PoCL's default method runs a workgroup of one thread twice if the kernel
   // has a barrier in a branch. It reads the variable at each kernel's first
   // launch.
