@@ -39,6 +39,9 @@ gpuatomicPlanCreate(const GPUAtomicBundle *bundle, const char *kernel,
                     const GPUAtomicPlanOptions *options, GPUAtomicPlan **plan);
 /// The device memory to provide, which may be none.
 uint64_t gpuatomicPlanGetScratchBytes(const GPUAtomicPlan *plan);
+/// Unless an assertion fails, the steps leave the scratch zero past so many
+/// bytes. A host that keeps the scratch need not set that part to zero again.
+uint64_t gpuatomicPlanGetDirtyBytes(const GPUAtomicPlan *plan);
 
 typedef struct GPUAtomicStepArgument {
   /// The entry point takes the low `bytes` bytes of this.

@@ -53,6 +53,7 @@ static void visitFields(Record &record, Visitor visit) {
   } else if constexpr (std::is_same_v<T, Scratch>) {
     visit("type", record.type);
     visit("cells", record.cells);
+    visit("left_zero", Optional{record.isLeftZero});
   } else if constexpr (std::is_same_v<T, Kernel>) {
     visit("name", record.name);
     visit("parameters", record.parameters);

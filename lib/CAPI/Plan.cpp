@@ -11,7 +11,7 @@ using namespace llvm;
 using namespace gpuatomic;
 using namespace gpuatomic::detail;
 
-/// The planner points into it, so it never moves.
+/// The evaluator points into it, so it never moves.
 struct GPUAtomicPlan {
   GPUAtomicPlan(Kernel kernel, Target target, Arguments arguments,
                 const GPUAtomicPlanOptions &options);
@@ -22,7 +22,7 @@ struct GPUAtomicPlan {
   DeviceLimits limits;
   Arguments arguments;
   LaunchOptions launch;
-  Planner planner;
+  PlanEvaluator evaluator;
   std::vector<GPUAtomicStep> steps;
   std::vector<std::vector<GPUAtomicStepArgument>> stepArguments;
 };
@@ -31,8 +31,8 @@ GPUAtomicPlan::GPUAtomicPlan(Kernel kernel, Target target, Arguments arguments,
                              const GPUAtomicPlanOptions &options)
     : kernel(std::move(kernel)), target(std::move(target)),
       arguments(std::move(arguments)),
-      planner(this->target, limits, this->kernel, this->arguments, launch,
-              options.scratchLimit) {
+      evaluator(this->target, limits, this->kernel, this->arguments, launch,
+                options.scratchLimit) {
   copy(options.grid, launch.grid.begin());
   copy(options.block, launch.block.begin());
   launch.sharedBytes = options.sharedBytes;
@@ -64,26 +64,31 @@ gpuatomicPlanCreate(const GPUAtomicBundle *bundle, const char *kernel,
     return report(unwrapped.takeError());
   auto created = std::make_unique<GPUAtomicPlan>(
       **found, bundle->bundle.target, std::move(*unwrapped), *options);
-  if (Error error = created->planner.prepare())
+  if (Error error = created->evaluator.prepare())
     return report(std::move(error));
   *plan = created.release();
   return nullptr;
 }
 
 uint64_t gpuatomicPlanGetScratchBytes(const GPUAtomicPlan *plan) {
-  return plan->planner.getScratchBytes();
+  return plan->evaluator.getScratchBytes();
+}
+
+uint64_t gpuatomicPlanGetDirtyBytes(const GPUAtomicPlan *plan) {
+  return plan->evaluator.getDirtyBytes();
 }
 
 GPUAtomicError *gpuatomicPlanGetSteps(GPUAtomicPlan *plan, uint64_t scratch,
                                       const GPUAtomicStep **steps,
                                       size_t *count) {
-  if (plan->planner.getScratchBytes() != 0 &&
+  if (plan->evaluator.getScratchBytes() != 0 &&
       (scratch == 0 || scratch % 16 != 0))
     return report(
         makeError("the plan needs scratch that is aligned to 16 bytes"));
   SmallVector<Command, 4> commands;
-  if (Error error = plan->planner.emit(nullptr, nullptr, scratch, {}, commands)
-                        .takeError())
+  Clear all = {nullptr, plan->evaluator.getScratchBytes()};
+  if (Error error =
+          plan->evaluator.emit(nullptr, all, scratch, {}, commands).takeError())
     return report(std::move(error));
 
   plan->steps.assign(commands.size(), {});

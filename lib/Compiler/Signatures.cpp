@@ -78,7 +78,8 @@ static FailureOr<Step> describeStep(Kernel &kernel, const Launch &launch,
     }
     llvm::append_range(step.arguments, getEntryArguments(*parameter, i));
     if (cells) {
-      kernel.scratch.push_back({parameter->type, *expr});
+      kernel.scratch.push_back(
+          {parameter->type, *expr, !!entry.getArgAttr(i, leftZeroAttrName)});
       continue;
     }
     if (i >= kernel.parameters.size())

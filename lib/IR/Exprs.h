@@ -12,6 +12,8 @@ namespace gpuatomic {
 inline constexpr llvm::StringLiteral valueAttrName = "gpuatomic.value";
 /// On an argument that is scratch memory: the expression for its length.
 inline constexpr llvm::StringLiteral scratchAttrName = "gpuatomic.scratch";
+/// On scratch memory that each pass leaves zero: a unit attribute.
+inline constexpr llvm::StringLiteral leftZeroAttrName = "gpuatomic.left_zero";
 
 ExprAttr toAttribute(mlir::MLIRContext *context, const Expr &expr);
 Expr toExpr(ExprAttr attr);

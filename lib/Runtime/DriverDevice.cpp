@@ -55,7 +55,7 @@ public:
   /// Makes a launch's commands from variants that the driver builds, or else
   /// from the kernel's own entry point. Gives the first variant.
   Expected<StringRef> emit(Driver &driver, const Kernel &kernel,
-                           Planner &planner, Buffer *scratch,
+                           PlanEvaluator &evaluator, Clear scratch,
                            SmallVectorImpl<Command> &commands);
 
 private:
@@ -95,6 +95,8 @@ private:
   /// number of threads or streams.
   std::mutex scratchMutex;
   std::unique_ptr<Buffer> scratch;
+  /// Past these, the block is zero once the launches so far have ended.
+  uint64_t dirtyBytes = 0;
 };
 
 class LoadedProgram final : public Program {
@@ -127,16 +129,16 @@ static const Step *findBroken(Driver &driver, const Kernel &kernel,
 }
 
 Expected<StringRef> Code::emit(Driver &driver, const Kernel &kernel,
-                               Planner &planner, Buffer *scratch,
+                               PlanEvaluator &evaluator, Clear scratch,
                                SmallVectorImpl<Command> &commands) {
   while (true) {
     std::unique_lock lock(mutex);
     SmallVector<const Step *> skipped = broken;
     lock.unlock();
     commands.clear();
-    Expected<StringRef> variant =
-        planner.emit(module.get(), scratch, scratch ? scratch->getAddress() : 0,
-                     skipped, commands);
+    Expected<StringRef> variant = evaluator.emit(
+        module.get(), scratch,
+        scratch.buffer ? scratch.buffer->getAddress() : 0, skipped, commands);
     const Step *step = variant ? findBroken(driver, kernel, commands) : nullptr;
     if (!step)
       return variant;
@@ -180,6 +182,7 @@ Error DriverDevice::reserveScratch(uint64_t bytes) {
     return Error::success();
   // The old block goes first, or both would have to fit at once.
   scratch.reset();
+  dirtyBytes = bytes;
   return addContext("scratch memory",
                     allocatePadded(bytes, Placement::Device).moveInto(scratch));
 }
@@ -196,36 +199,41 @@ Error DriverDevice::checkAssertions(const Kernel &kernel) {
 Expected<LaunchResult> DriverDevice::launch(Code &code, const Kernel &kernel,
                                             ArrayRef<Argument> arguments,
                                             const LaunchOptions &options) {
-  Planner planner(driver->getTarget(), driver->getLimits(), kernel, arguments,
-                  options, scratchLimit);
-  if (Error error = planner.prepare())
+  PlanEvaluator evaluator(driver->getTarget(), driver->getLimits(), kernel,
+                          arguments, options, scratchLimit);
+  if (Error error = evaluator.prepare())
     return error;
   LaunchResult result;
-  if (planner.isEmpty())
+  if (evaluator.isEmpty())
     return result;
 
   std::unique_lock<std::mutex> lock(scratchMutex, std::defer_lock);
-  bool usesScratch = planner.getScratchBytes() != 0;
+  bool usesScratch = evaluator.getScratchBytes() != 0;
   if (Error error = driver->checkStream(options, usesScratch))
     return error;
   if (usesScratch) {
     lock.lock();
-    if (Error error = reserveScratch(planner.getScratchBytes()))
+    if (Error error = reserveScratch(evaluator.getScratchBytes()))
       return error;
   }
   SmallVector<Command, 4> commands;
-  if (Error error = code.emit(*driver, kernel, planner,
-                              usesScratch ? scratch.get() : nullptr, commands)
+  Clear clear = usesScratch ? Clear{scratch.get(), dirtyBytes} : Clear{};
+  if (Error error = code.emit(*driver, kernel, evaluator, clear, commands)
                         .moveInto(result.variant))
     return error;
   if (commands.empty())
     return result;
+  // A launch that fails may leave anything in its scratch.
+  if (usesScratch)
+    dirtyBytes = std::max(dirtyBytes, evaluator.getScratchBytes());
   Expected<double> time = usesScratch ? driver->runExclusive(commands, options)
                                       : driver->run(commands, options);
   if (!time)
     return time.takeError();
   if (Error error = checkAssertions(kernel))
     return error;
+  if (usesScratch)
+    dirtyBytes = evaluator.getDirtyBytes();
   result.milliseconds = *time;
   return result;
 }

@@ -93,7 +93,8 @@ static uint64_t getLowBits(uint64_t value, unsigned bits) {
   return value & maskTrailingOnes<uint64_t>(bits);
 }
 
-uint64_t Planner::getFact(Op op, uint64_t index, uint64_t dimension) const {
+uint64_t PlanEvaluator::getFact(Op op, uint64_t index,
+                                uint64_t dimension) const {
   bool isScratch = index >= arguments.size();
   auto region = [&] { return regions[index - arguments.size()]; };
   switch (op) {
@@ -141,13 +142,13 @@ uint64_t Planner::getFact(Op op, uint64_t index, uint64_t dimension) const {
   }
 }
 
-uint64_t Planner::evaluate(const Expr &expr) const {
+uint64_t PlanEvaluator::evaluate(const Expr &expr) const {
   return expr.evaluate([this](Op op, uint64_t index, uint64_t dimension) {
     return getFact(op, index, dimension);
   });
 }
 
-Error Planner::layOutScratch() {
+Error PlanEvaluator::layOutScratch() {
   uint64_t wanted = 0;
   for (const Scratch &scratch : kernel.scratch) {
     uint64_t cells = evaluate(scratch.cells);
@@ -163,11 +164,13 @@ Error Planner::layOutScratch() {
     uint64_t offset = alignTo(scratchBytes, scratchAlignment);
     regions.push_back({offset, cells});
     scratchBytes = offset + alignTo(std::max<uint64_t>(bytes, 1), 4);
+    if (!scratch.isLeftZero)
+      dirtyBytes = scratchBytes;
   }
   return Error::success();
 }
 
-Error Planner::prepare() {
+Error PlanEvaluator::prepare() {
   if (Error error = checkArguments(kernel, arguments))
     return error;
   if (Error error = checkLogicalLaunch(options, target, limits))
@@ -187,8 +190,8 @@ Error Planner::prepare() {
   return Error::success();
 }
 
-Error Planner::emitStep(Module *module, const Step &step,
-                        SmallVectorImpl<Command> &commands) const {
+Error PlanEvaluator::emitStep(Module *module, const Step &step,
+                              SmallVectorImpl<Command> &commands) const {
   Extent grid, block;
   for (unsigned d = 0; d < 3; ++d) {
     grid[d] = evaluate(step.grid[d]);
@@ -214,10 +217,10 @@ Error Planner::emitStep(Module *module, const Step &step,
   return Error::success();
 }
 
-Expected<StringRef> Planner::emit(Module *module, Buffer *scratch,
-                                  uint64_t address,
-                                  ArrayRef<const Step *> broken,
-                                  SmallVectorImpl<Command> &commands) {
+Expected<StringRef> PlanEvaluator::emit(Module *module, Clear scratch,
+                                        uint64_t address,
+                                        ArrayRef<const Step *> broken,
+                                        SmallVectorImpl<Command> &commands) {
   scratchAddress = address;
   // A bundle may run on a newer device that has less workgroup memory.
   auto fits = [&](const Variant &variant) {
@@ -233,8 +236,9 @@ Expected<StringRef> Planner::emit(Module *module, Buffer *scratch,
   };
   StringRef firstEntry;
   for (pass = 0; pass < passes; ++pass) {
-    if (scratchBytes != 0)
-      commands.emplace_back(Clear{scratch, scratchBytes});
+    if (scratch.bytes != 0)
+      commands.emplace_back(scratch);
+    scratch.bytes = dirtyBytes;
     const Step &chosen = find_if(kernel.variants, isOpen)->step;
     if (pass == 0)
       firstEntry = chosen.entry;

@@ -11,7 +11,7 @@ gpu.module @kernels {
   }
 }
 
-// CHECK:         gpu.func @sum_exact(%[[TOTAL:[a-z0-9_]+]]: memref<f32>, %[[V:[a-z0-9_]+]]: f32, %[[LIMBS:[a-z0-9_]+]]: memref<?xi64> {gpuatomic.scratch {{.*}}
+// CHECK:         gpu.func @sum_exact(%[[TOTAL:[a-z0-9_]+]]: memref<f32>, %[[V:[a-z0-9_]+]]: f32, {{.*}} %[[LIMBS:[a-z0-9_]+]]: memref<?xi64> {{.*}}
 // CHECK:           arith.bitcast %[[V]] : f32 to i32
 // If the addend is finite. Its exponent chooses the limb.
 // CHECK:           scf.if {{.*}}

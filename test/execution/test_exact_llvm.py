@@ -153,3 +153,17 @@ def test_what_cannot_be_exact_is_refused(device, body, reason):
         if (n > 1) { descend(out, n - 1); descend(out, n - 2); ATOMIC(add, out, 1.0f); } }"""
     with pytest.raises(Refusal, match=f"cannot be made reproducible: .*{reason}"):
         compile_body(device, body, {"out": zeros("f32"), "other": zeros("f32")}, helpers=helper)
+
+
+@on_both_triples
+def test_a_large_output_in_passes_that_each_find_their_limbs_zero(device):
+    cells = 3 * 4200
+    keys = np.random.default_rng(1).integers(0, 40, 900, np.int32) * (cells // 40)
+    # Each third of the output has a range of its own.
+    values = (draw_floats(900, np.float32) * 2.0 ** (keys // 4200 * 40 - 40)).astype(np.float32)
+    values[:2] = np.inf, 0
+    expected = zeros("f32", cells)
+    expected[:: cells // 40] = add_up("f32", 40, keys // (cells // 40), values)
+    problem = Problem([zeros("f32", cells), keys, values], [9], [100], {0: expected})
+    limit = {"GPUATOMIC_SCRATCH_LIMIT": str(4200 * 84 + 100)}
+    device.launch(compile_scatter(device, "f32", 900), problem, environment=limit)

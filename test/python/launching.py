@@ -114,6 +114,8 @@ def launch(sums, values, cells, scratch_limit):
         else:
             scratch[:] = 0
     check("PlanCheck", plan, int(scratch.view(np.uint32)[0]))
+    clean = scratch.view(np.uint8)[get("PlanGetDirtyBytes", c_uint64, plan) :]
+    assert clean.size > scratch.nbytes // 2 and not clean.any()
     entries = [step.entry for step in steps[: count.value]]
     get("PlanDestroy", None, plan)
     return entries

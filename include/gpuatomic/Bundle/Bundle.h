@@ -74,6 +74,8 @@ struct Requirement {
 struct Scratch {
   Scalar type = Scalar::I64;
   Expr cells;
+  /// Each pass leaves it zero again, unless an assertion fails.
+  bool isLeftZero = false;
 };
 
 /// A kernel and its launch plan. Each pass runs the first open variant, then

@@ -20,7 +20,8 @@ def GPUAtomic_PlanOp : GPUAtomic_Op<"plan", [
 
     An entry point takes the kernel's arguments. It may take more, each with an
     expression for its value in `gpuatomic.value`, or for the length of its
-    scratch memory in `gpuatomic.scratch`.
+    scratch memory in `gpuatomic.scratch`. The runtime zeroes that memory before
+    each pass, unless `gpuatomic.left_zero` promises that the pass before did.
 
     ```mlir
     gpuatomic.plan "sum" {

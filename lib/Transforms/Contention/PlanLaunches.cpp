@@ -2,9 +2,11 @@
 
 #include "Planner/Planner.h"
 #include "Transforms/Contention/ApplyPlan.h"
+#include "Transforms/Emitter.h"
 #include "Transforms/Launch.h"
 #include "Transforms/PassDetail.h"
 #include "gpuatomic/Transforms/Passes.h"
+#include "mlir/IR/Matchers.h"
 
 namespace gpuatomic {
 #define GEN_PASS_DEF_PLANLAUNCHESPASS
@@ -27,6 +29,34 @@ static LaunchSizes appendLaunchSizes(gpu::GPUFuncOp variant) {
   return sizes;
 }
 
+/// Tells whether `op` tests that `size` is above a constant of `least` or more.
+static bool testsAbove(arith::CmpIOp op, Value size, uint64_t least) {
+  bool isLeft = op.getLhs() == size;
+  APInt bound;
+  return op.getPredicate() ==
+             (isLeft ? arith::CmpIPredicate::ugt : arith::CmpIPredicate::ult) &&
+         matchPattern(isLeft ? op.getRhs() : op.getLhs(),
+                      m_ConstantInt(&bound)) &&
+         bound.uge(least);
+}
+
+/// Drops the code for a larger `buffer` than the launch has tested it to be.
+static void assumeAtMost(Value buffer, uint64_t cells) {
+  auto type = dyn_cast<MemRefType>(buffer.getType());
+  if (!type || type.getRank() != 1 || !type.getLayout().isIdentity())
+    return;
+  for (Operation *size : buffer.getUsers()) {
+    if (!isa<memref::DimOp>(size))
+      continue;
+    for (Operation *user : size->getUsers())
+      if (auto test = dyn_cast<arith::CmpIOp>(user);
+          test && testsAbove(test, size->getResult(0), cells)) {
+        OpBuilder builder(test);
+        test.replaceAllUsesWith(Emitter(builder, test.getLoc()).boolean(false));
+      }
+  }
+}
+
 /// Rewrites a copy of the kernel as `plan` says, and fills in its launch.
 static void buildVariant(gpu::GPUFuncOp variant, const VariantPlan &plan,
                          const Target &target, Launch &launch) {
@@ -35,6 +65,9 @@ static void buildVariant(gpu::GPUFuncOp variant, const VariantPlan &plan,
   for (unsigned parameter : plan.aloneParameters)
     variant.setArgAttr(parameter, LLVM::LLVMDialect::getNoAliasAttrName(),
                        UnitAttr::get(variant.getContext()));
+  for (const TablePlan &table : plan.tables)
+    if (table.holdsWholeBuffer)
+      assumeAtMost(summary.bufferBases[table.buffer], table.headSlots);
   // With the user's grid, it is left to the passes that keep the launch.
   if (!plan.workgroups)
     return;

@@ -1,8 +1,10 @@
 //===- ExactSum.cpp - Float sums as integer adds and a last step ----------===//
 //
 // The limbs of a buffer lie in scratch memory as one plane for each limb, so
-// that addends of like size touch little memory. If they would not fit, the
-// kernel runs once for each window of cells, and skips the addends outside it.
+// that addends of like size touch little memory. The last step visits only the
+// planes that addends have flagged, and zeroes them for the next launch. If the
+// limbs would not fit, the kernel runs once for each window of cells, and skips
+// the addends outside it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -32,7 +34,7 @@ constexpr int64_t maxTinyCells = 16;
 namespace {
 /// The positions of the arguments that serve one buffer.
 struct Sum {
-  unsigned buffer, scratch, window, firstCell;
+  unsigned buffer, flags, scratch, window, firstCell;
   Limbs limbs;
   /// The floats of a cell. A complex one has the planes of its real part first.
   unsigned parts;
@@ -54,9 +56,13 @@ private:
   void replaceAddends(const Sum &sum, ArrayRef<ModifyOp> addends);
   void add(Emitter &emit, const Sum &sum, const FlatBuffer &flat, Value number,
            unsigned part, Value value, const Cell &original);
+  void flagLimb(Emitter &emit, const Sum &sum, Value limb);
+  void addDigits(Emitter &emit, Limbs::Digits digits, const Sum &sum, Cell limb,
+                 Value window);
   void buildRounding(gpu::GPUFuncOp entry, const Sum &sum);
   void round(Emitter &emit, gpu::GPUFuncOp entry, const Sum &sum,
-             const FlatBuffer &flat, Value local, unsigned part);
+             const FlatBuffer &flat, Limbs::Range range, Value local,
+             unsigned part);
 
   gpu::GPUFuncOp kernel;
   const ExactSums &ops;
@@ -64,6 +70,8 @@ private:
   SmallVector<Sum> sums;
   /// Counts the addends where no bound on them is known at launch.
   std::optional<unsigned> counter;
+  /// Holds `Limbs::getDigitLimit` where such a bound is known.
+  std::optional<unsigned> digitLimit;
   /// Every buffer is so small that its one window is a constant.
   bool isTiny = true;
 };
@@ -71,16 +79,17 @@ private:
 
 void KernelRewriter::addArguments() {
   Builder builder(kernel);
-  uint64_t bytesPerCell = 0, addendsPerThread = 0;
+  uint64_t bytesPerCell = 0, fixedBytes = 8, addendsPerThread = 0;
   bool isUnbounded = false;
   for (const auto &[position, addends] : ops) {
     auto type = cast<MemRefType>(kernel.getArgument(position).getType());
     auto complex = dyn_cast<ComplexType>(type.getElementType());
     Limbs limbs(complex ? complex.getElementType() : type.getElementType());
-    sums.push_back({position, 0, 0, 0, limbs, complex ? 2U : 1U, 0});
+    sums.push_back({position, 0, 0, 0, 0, limbs, complex ? 2U : 1U, 0});
     isTiny &= type.hasStaticShape() && type.getLayout().isIdentity() &&
               type.getNumElements() <= maxTinyCells;
     bytesPerCell += 8 * sums.back().countPlanes();
+    fixedBytes += uint64_t(4) * limbs.countFlags();
     for (ModifyOp op : addends) {
       addendsPerThread += getStorageBits(op.getType()) / limbs.getFormat().bits;
       isUnbounded |= !!op->getParentOfType<LoopLikeOpInterface>();
@@ -88,18 +97,26 @@ void KernelRewriter::addArguments() {
   }
 
   bool repeatable = !isTiny && isRepeatable(kernel);
-  Expr largestWindow =
-      maximum((Expr::get(Expr::Op::ScratchLimit) - 8) / bytesPerCell, 1);
-  auto scratchType =
-      MemRefType::get(ShapedType::kDynamic, builder.getI64Type());
-  auto append = [&](Type type, StringRef attrName, const Expr &expr) {
-    return appendArgument(kernel, type, attrName, expr).getArgNumber();
+  Expr largestWindow = maximum(
+      (Expr::get(Expr::Op::ScratchLimit) - fixedBytes) / bytesPerCell, 1);
+  auto appendScratch = [&](unsigned bits, const Expr &cells) {
+    auto type =
+        MemRefType::get(ShapedType::kDynamic, builder.getIntegerType(bits));
+    return appendArgument(kernel, type, scratchAttrName, cells).getArgNumber();
   };
+  auto appendValue = [&](Type type, const Expr &value) {
+    return appendArgument(kernel, type, valueAttrName, value).getArgNumber();
+  };
+  // What the runtime must zero comes first, so that it lies together.
+  if (isUnbounded)
+    counter = appendScratch(64, 1);
+  for (Sum &sum : sums)
+    sum.flags = appendScratch(32, sum.limbs.countFlags());
   for (Sum &sum : sums) {
     Expr cells = getSpan(kernel.getArgument(sum.buffer));
     sum.windowSize = repeatable ? minimum(cells, largestWindow) : cells;
-    sum.scratch = append(scratchType, scratchAttrName,
-                         sum.windowSize * sum.countPlanes());
+    sum.scratch = appendScratch(64, sum.windowSize * sum.countPlanes());
+    kernel.setArgAttr(sum.scratch, leftZeroAttrName, builder.getUnitAttr());
     plan.passes = maximum(plan.passes, ceilDiv(cells, sum.windowSize));
     if (!cast<MemRefType>(kernel.getArgument(sum.buffer).getType())
              .getLayout()
@@ -113,17 +130,24 @@ void KernelRewriter::addArguments() {
                                      " is summed exactly, so it must overlap "
                                      "no other argument, nor itself"});
   }
-  if (isUnbounded)
-    counter = append(scratchType, scratchAttrName, 1);
-  else
+  Expr addends = threads() * addendsPerThread;
+  if (!isUnbounded)
     plan.requirements.push_back(
-        {threads() * addendsPerThread <= Limbs::maxAddends,
+        {addends <= Limbs::maxAddends,
          "an exact sum takes at most 2^34 addends a launch"});
   for (Sum &sum : sums) {
-    sum.window = append(builder.getIndexType(), valueAttrName, sum.windowSize);
-    sum.firstCell = append(builder.getIndexType(), valueAttrName,
-                           Expr::get(Expr::Op::Pass) * sum.windowSize);
+    sum.window = appendValue(builder.getIndexType(), sum.windowSize);
+    sum.firstCell = appendValue(builder.getIndexType(),
+                                Expr::get(Expr::Op::Pass) * sum.windowSize);
   }
+  if (!isUnbounded && !isTiny)
+    digitLimit =
+        appendValue(builder.getI64Type(), Limbs::getDigitLimit(addends));
+}
+
+static Value isFlagged(Emitter &emit, gpu::GPUFuncOp entry, const Sum &sum) {
+  return emit.lt(Limbs::maxUnflaggedLimbs,
+                 emit.create<memref::DimOp>(entry.getArgument(sum.scratch), 0));
 }
 
 static Values getParts(Emitter &emit, Value value) {
@@ -163,6 +187,39 @@ static void addSpecial(Emitter &emit, const Sum &sum, unsigned part,
       });
 }
 
+/// Threads race, but all store 1, and most only read the flag from their cache.
+void KernelRewriter::flagLimb(Emitter &emit, const Sum &sum, Value limb) {
+  Value flags = kernel.getArgument(sum.flags);
+  emit.ifThen(isFlagged(emit, kernel, sum), [&] {
+    Value index = emit.resize(limb, emit.getIndex());
+    Value flag = emit.create<memref::LoadOp>(flags, index);
+    emit.ifThen(emit.eq(flag, int64_t(0)), [&] {
+      emit.create<memref::StoreOp>(emit.constant(flag.getType(), 1), flags,
+                                   index);
+    });
+  });
+}
+
+void KernelRewriter::addDigits(Emitter &emit, Limbs::Digits digits,
+                               const Sum &sum, Cell limb, Value window) {
+  Value merges = digitLimit ? isFlagged(emit, kernel, sum) : nullptr;
+  if (merges)
+    sum.limbs.mergeLastDigit(
+        emit, digits,
+        emit.select(merges, kernel.getArgument(*digitLimit), int64_t(0)));
+  Value last = digits.values.pop_back_val();
+  for (Value digit : digits.values) {
+    emit.create<ModifyOp>(Kind::AddI, digit, limb);
+    limb.indices[0] = emit.add(limb.indices[0], window);
+  }
+  auto addLast = [&] { emit.create<ModifyOp>(Kind::AddI, last, limb); };
+  if (merges)
+    emit.ifThen(emit.bitOr(emit.bitNot(merges), emit.ne(last, int64_t(0))),
+                addLast);
+  else
+    addLast();
+}
+
 void KernelRewriter::add(Emitter &emit, const Sum &sum, const FlatBuffer &flat,
                          Value number, unsigned part, Value value,
                          const Cell &original) {
@@ -180,14 +237,18 @@ void KernelRewriter::add(Emitter &emit, const Sum &sum, const FlatBuffer &flat,
       emit.bitAnd(inWindow, counts),
       [&] {
         Limbs::Digits digits = sum.limbs.split(emit, bits);
+        if (!isTiny) {
+          Value lowest = digits.limb;
+          sum.limbs.centerZero(emit, digits, bits);
+          digits.limb =
+              emit.select(isFlagged(emit, kernel, sum), digits.limb, lowest);
+          flagLimb(emit, sum, digits.limb);
+        }
         Value plane = emit.add(digits.limb, part * sum.limbs.getCount());
         plane = emit.mul(emit.resize(plane, emit.getIndex()), window);
         Cell limb(kernel.getArgument(sum.scratch), emit.add(plane, local),
                   Scope::Device, original.order);
-        for (Value digit : digits.values) {
-          emit.create<ModifyOp>(Kind::AddI, digit, limb);
-          limb.indices[0] = emit.add(limb.indices[0], window);
-        }
+        addDigits(emit, digits, sum, limb, window);
         if (counter)
           emit.create<ModifyOp>(
               Kind::AddI, emit.constant(emit.getInt(64), 1),
@@ -239,29 +300,43 @@ void KernelRewriter::buildRounding(gpu::GPUFuncOp entry, const Sum &sum) {
   Emitter emit(builder, entry.getLoc());
 
   FlatBuffer flat(emit, entry.getArgument(sum.buffer));
+  Limbs::Range range =
+      sum.limbs.findRange(emit, isFlagged(emit, entry, sum), [&](Value limb) {
+        return emit.create<memref::LoadOp>(entry.getArgument(sum.flags),
+                                           emit.resize(limb, emit.getIndex()));
+      });
   Value step = emit.create<gpu::GridDimOp>(gpu::Dimension::x);
   step = emit.mul(step, emit.create<gpu::BlockDimOp>(gpu::Dimension::x));
   emit.forEach(emit.create<gpu::GlobalIdOp>(gpu::Dimension::x),
                entry.getArgument(sum.window), step, [&](Value local) {
                  for (unsigned part : llvm::seq(sum.parts))
-                   round(emit, entry, sum, flat, local, part);
+                   round(emit, entry, sum, flat, range, local, part);
                });
 }
 
 void KernelRewriter::round(Emitter &emit, gpu::GPUFuncOp entry, const Sum &sum,
-                           const FlatBuffer &flat, Value local, unsigned part) {
-  auto loadLimb = [&](Value limb) -> Value {
+                           const FlatBuffer &flat, Limbs::Range range,
+                           Value local, unsigned part) {
+  Value scratch = entry.getArgument(sum.scratch);
+  auto locate = [&](Value limb) {
     Value plane = emit.add(limb, part * sum.limbs.getCount());
     plane = emit.mul(emit.resize(plane, emit.getIndex()),
                      entry.getArgument(sum.window));
-    return emit.create<memref::LoadOp>(entry.getArgument(sum.scratch),
-                                       emit.add(plane, local));
+    return emit.add(plane, local);
   };
-  emit.ifThen(sum.limbs.isReached(emit, loadLimb), [&] {
+  auto loadLimb = [&](Value limb) -> Value {
+    return emit.create<memref::LoadOp>(scratch, locate(limb));
+  };
+  emit.ifThen(Limbs::isReached(emit, range, loadLimb), [&] {
     Cell cell = flat.getCell(emit.add(local, entry.getArgument(sum.firstCell)));
     Value old = emit.create<memref::LoadOp>(cell.base, cell.indices);
     Values parts = getParts(emit, old);
-    Value bits = sum.limbs.addTo(emit, loadLimb, emit.toBits(parts[part]));
+    Value bits =
+        sum.limbs.addTo(emit, range, loadLimb, emit.toBits(parts[part]));
+    emit.forEach(range.begin, range.end, 1, [&](Value limb) {
+      emit.create<memref::StoreOp>(emit.constant(emit.getInt(64), 0), scratch,
+                                   locate(limb));
+    });
     if (counter) {
       Value addends = emit.create<memref::LoadOp>(entry.getArgument(*counter),
                                                   emit.index(0));

@@ -2,6 +2,8 @@
 
 #include "Transforms/ExactSum/Limbs.h"
 
+#include "Bundle/Shorthand.h"
+
 using namespace mlir;
 using namespace gpuatomic;
 
@@ -53,6 +55,50 @@ Limbs::Digits Limbs::split(Emitter &emit, Value bits) const {
   return digits;
 }
 
+Expr Limbs::getDigitLimit(const Expr &addends) {
+  using namespace launch;
+  // The last step adds a carry and the cell's own digit, which need some room.
+  return Expr(uint64_t(INT64_MAX) - (uint64_t(1) << 40)) / addends;
+}
+
+void Limbs::mergeLastDigit(Emitter &emit, Digits &digits, Value limit) const {
+  Value &last = digits.values.back(), &before = digits.values.end()[-2];
+  Value merged = emit.add(before, emit.shl(last, digitBits));
+  Value fits = digitsPerAddend == 2
+                   ? emit.lt(emit.sub(merged, 1), limit)
+                   : emit.lt(emit.add(merged, limit), emit.shl(limit, 1));
+  before = emit.select(fits, merged, before);
+  last = emit.select(fits, int64_t(0), last);
+}
+
+void Limbs::moveZero(Emitter &emit, Digits &digits, Value bits,
+                     Emitter::Operand limb) const {
+  Value isZero = emit.eq(format.getMagnitude(emit, bits), int64_t(0));
+  digits.limb = emit.select(isZero, limb, digits.limb);
+}
+
+void Limbs::centerZero(Emitter &emit, Digits &digits, Value bits) const {
+  moveZero(emit, digits, bits,
+           (format.getMaxExponentField() / 2 - 1) / digitBits);
+}
+
+Limbs::Range Limbs::findRange(Emitter &emit, Value isFlagged,
+                              Load loadFlag) const {
+  Type i32 = emit.getInt(32);
+  Value zero = emit.constant(i32, 0);
+  Value isUnflagged = emit.bitNot(isFlagged);
+  Values found = emit.forEach(
+      zero, countFlags(), 1, {emit.constant(i32, count), zero},
+      [&](Value limb, ValueRange range) {
+        Value isUsed =
+            emit.bitOr(isUnflagged, emit.ne(loadFlag(limb), int64_t(0)));
+        return Values{
+            emit.select(isUsed, emit.min(limb, range[0]), range[0]),
+            emit.select(isUsed, emit.add(limb, digitsPerAddend), range[1])};
+      });
+  return {found[0], found[1]};
+}
+
 /// Rounds a number to nearest even. Its highest digit is `top`, in limb
 /// `topLimb`; `below` holds the next two, and `sticky` is not zero if any lower
 /// digit is not.
@@ -83,13 +129,19 @@ static Value roundMagnitude(Emitter &emit, const FloatFormat &format,
   return emit.select(emit.eq(top, 0), top, magnitude);
 }
 
-Value Limbs::round(Emitter &emit, LoadLimb loadLimb, Value first) const {
-  Type i32 = emit.getInt(32), i64 = emit.getInt(64);
-  Value zero = emit.constant(i64, 0), start = emit.constant(i32, 0);
+Value Limbs::round(Emitter &emit, Range range, Load loadLimb,
+                   Value first) const {
+  Type i64 = emit.getInt(64);
+  Value zero = emit.constant(i64, 0);
   Digits own = split(emit, first);
+  moveZero(emit, own, first, range.begin);
+  Value start = emit.min(range.begin, own.limb);
+  Value stop = emit.max(range.end, emit.add(own.limb, digitsPerAddend));
   auto getLimb = [&](Value limb) {
-    Value sum = loadLimb(emit.min(limb, count - 1));
-    sum = emit.select(emit.lt(limb, count), sum, zero);
+    Value sum = emit.ifElse(
+        emit.bitAnd(emit.le(range.begin, limb), emit.lt(limb, range.end)),
+        [&] { return Values{loadLimb(limb)}; },
+        [&] { return Values{zero}; })[0];
     Value place = emit.sub(limb, own.limb);
     for (auto [i, digit] : llvm::enumerate(own.values))
       sum = emit.add(sum, emit.select(emit.eq(place, i), digit, zero));
@@ -97,7 +149,7 @@ Value Limbs::round(Emitter &emit, LoadLimb loadLimb, Value first) const {
   };
 
   Value lastCarry =
-      emit.forEach(start, count, 1, zero, [&](Value limb, ValueRange carry) {
+      emit.forEach(start, stop, 1, zero, [&](Value limb, ValueRange carry) {
         return Values{
             emit.shrSigned(emit.add(getLimb(limb), carry[0]), digitBits)};
       })[0];
@@ -107,7 +159,7 @@ Value Limbs::round(Emitter &emit, LoadLimb loadLimb, Value first) const {
   // with what lies below it. Two more digits take the last carry.
   enum { Carry, Below, Sticky, TopLimb, Top, TopBelow, TopSticky, StateSize };
   Values end = emit.forEach(
-      start, count + 2, 1, Values(StateSize, zero),
+      start, emit.add(stop, 2), 1, Values(StateSize, zero),
       [&](Value limb, ValueRange state) {
         Value value = getLimb(limb), negated = emit.sub(zero, value);
         Value sum =
@@ -133,18 +185,20 @@ Value Limbs::round(Emitter &emit, LoadLimb loadLimb, Value first) const {
   return emit.select(isNegative, emit.bitOr(bits, format.getSignBit()), bits);
 }
 
-Value Limbs::isReached(Emitter &emit, LoadLimb loadLimb) const {
+Value Limbs::isReached(Emitter &emit, Range range, Load loadLimb) {
   Values any =
-      emit.forEach(int64_t(0), count, 1, emit.constant(emit.getInt(64), 0),
+      emit.forEach(range.begin, range.end, 1, emit.constant(emit.getInt(64), 0),
                    [&](Value limb, ValueRange seen) {
                      return Values{emit.bitOr(seen[0], loadLimb(limb))};
                    });
   return emit.ne(any[0], 0);
 }
 
-Value Limbs::addTo(Emitter &emit, LoadLimb loadLimb, Value first) const {
+Value Limbs::addTo(Emitter &emit, Range range, Load loadLimb,
+                   Value first) const {
   Value finite = format.isFinite(emit, first);
-  Value rounded = round(emit, loadLimb, emit.select(finite, first, int64_t(0)));
+  Value rounded =
+      round(emit, range, loadLimb, emit.select(finite, first, int64_t(0)));
   Value special =
       emit.select(format.isNaN(emit, first), format.getQuietNaN(), first);
   return emit.select(finite, rounded, special);

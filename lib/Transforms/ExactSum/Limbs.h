@@ -4,6 +4,7 @@
 #define GPUATOMIC_LIB_TRANSFORMS_EXACTSUM_LIMBS_H
 
 #include "Transforms/FloatFormat.h"
+#include "gpuatomic/Bundle/Expr.h"
 
 namespace gpuatomic {
 
@@ -32,15 +33,40 @@ public:
   /// tells an untouched -0 from one to which x and -x were added.
   Digits split(Emitter &emit, mlir::Value bits) const;
 
-  using LoadLimb = llvm::function_ref<mlir::Value(mlir::Value)>;
+  /// The largest digit that each of so many addends may give to one limb.
+  static Expr getDigitLimit(const Expr &addends);
+  /// Moves the last digit into the one before if that stays within `limit`, and
+  /// positive if it is the first. A last digit of zero needs no atomic.
+  void mergeLastDigit(Emitter &emit, Digits &digits, mlir::Value limit) const;
+
+  /// With more limbs than this in all, each addend flags the limb of its first
+  /// digit, and the last step visits only those. Fewer are soon read whole, and
+  /// may fit in workgroup memory, where any more work would show.
+  static constexpr int64_t maxUnflaggedLimbs = 1 << 15;
+  /// One for each limb that a first digit can have.
+  unsigned countFlags() const { return count - digitsPerAddend + 1; }
+  /// The digits of a zero fit any limb. This puts them where those of 1 lie,
+  /// so that they do not stretch the range of most data.
+  void centerZero(Emitter &emit, Digits &digits, mlir::Value bits) const;
+
+  /// The limbs that may be other than zero, as i32s.
+  struct Range {
+    mlir::Value begin, end;
+  };
+  using Load = llvm::function_ref<mlir::Value(mlir::Value)>;
+  Range findRange(Emitter &emit, mlir::Value isFlagged, Load loadFlag) const;
   /// Tells whether the cell has had an addend.
-  mlir::Value isReached(Emitter &emit, LoadLimb loadLimb) const;
+  static mlir::Value isReached(Emitter &emit, Range range, Load loadLimb);
   /// The bits of the float nearest to the limbs plus the float `first`.
-  mlir::Value addTo(Emitter &emit, LoadLimb loadLimb, mlir::Value first) const;
+  mlir::Value addTo(Emitter &emit, Range range, Load loadLimb,
+                    mlir::Value first) const;
 
 private:
   /// The same for a finite `first`.
-  mlir::Value round(Emitter &emit, LoadLimb loadLimb, mlir::Value first) const;
+  mlir::Value round(Emitter &emit, Range range, Load loadLimb,
+                    mlir::Value first) const;
+  void moveZero(Emitter &emit, Digits &digits, mlir::Value bits,
+                Emitter::Operand limb) const;
 
   FloatFormat format;
   unsigned count, digitsPerAddend;

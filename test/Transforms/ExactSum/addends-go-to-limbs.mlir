@@ -4,7 +4,7 @@ gpu.module @kernels {
   // CHECK: gpu.func @sum_round0(
 
   // CHECK: gpu.func @sum_exact(
-  // CHECK-SAME: %[[LIMBS:arg[0-9]+]]: memref<?xi64> {gpuatomic.scratch
+  // CHECK-SAME: %[[LIMBS:arg[0-9]+]]: memref<?xi64> {gpuatomic.left_zero, gpuatomic.scratch
   // CHECK-COUNT-2: gpuatomic.modify addi %{{.*}}, %[[LIMBS]][{{.*}}] : i64
 
   // CHECK: gpuatomic.plan "sum"

@@ -132,6 +132,19 @@ TEST_F(Launch, EachPassStartsFromClearScratch) {
                           "k<1> 1000000 1", "k_round<1> 4096 1000000"));
 }
 
+TEST_F(Launch, ScratchThatIsLeftZeroIsClearedOnce) {
+  Bundle dirtying = makeBundle({}, {}), tidy = dirtying;
+  dirtying.kernels[0].scratch = {{Scalar::I64, 50}};
+  tidy.kernels[0].scratch = {{Scalar::I32, 3}, {Scalar::I64, 40, true}};
+  tidy.kernels[0].passes = 2;
+  for (const Bundle &bundle : {tidy, tidy, dirtying, tidy})
+    EXPECT_ACCEPTED(launch(bundle, {}));
+  llvm::erase(driver->log, "k<1>");
+  EXPECT_THAT(driver->log,
+              ElementsAre("clear 576", "clear 12", "clear 12", "clear 12",
+                          "clear 12", "clear 400", "clear 12"));
+}
+
 TEST_F(Launch, ScratchIsReusedUntilItIsTooSmall) {
   for (int64_t cells : {50, 20, 50, 60, 50})
     EXPECT_ACCEPTED(launchSample(cells));

@@ -29,10 +29,17 @@ using namespace gpuatomic::launch;
 
 namespace {
 /// The scratch buffers, in the order of the plan and of the added arguments.
-enum ScratchPosition : uint8_t { Fault, Counter, FirstSum };
+/// Those that the runtime must zero come first: each sum has one of flags.
+enum ScratchPosition : uint8_t { Fault, Counter, FirstFlags };
 enum SumPosition : uint8_t { LimbPlanes, Specials, BuffersPerSum };
 /// The values that follow them for each sum.
-enum ValuePosition : uint8_t { Span, Window, FirstCell, ValuesPerSum };
+enum ValuePosition : uint8_t {
+  Span,
+  Window,
+  FirstCell,
+  DigitLimit,
+  ValuesPerSum
+};
 
 class KernelRewriter {
 public:
@@ -47,12 +54,14 @@ private:
   void replace(unsigned number, const Site &site, ArrayRef<Function *> split);
   void add(IRBuilder<> &builder, unsigned number, const Site &site,
            Value *offset, Value *bits, ArrayRef<Function *> split);
+  void flagLimb(IRBuilder<> &builder, unsigned number, Value *limb);
 
   Value *getScratch(unsigned position) const {
     return kernel->getArg(ownArguments + position);
   }
   Value *getScratch(unsigned number, SumPosition position) const {
-    return getScratch(FirstSum + number * BuffersPerSum + position);
+    return getScratch(FirstFlags + sums.size() + number * BuffersPerSum +
+                      position);
   }
   Value *getValue(unsigned number, ValuePosition position) const {
     return kernel->getArg(ownArguments + plan.additions.scratch.size() +
@@ -97,30 +106,33 @@ void KernelRewriter::planLaunch() {
   launch.assertions = {"an addend of an exact sum is outside the buffer that "
                        "its pointer starts, or is not aligned",
                        tooMany};
-  uint64_t bytesPerCell = 0, addendsPerThread = 0;
+  uint64_t bytesPerCell = 0, fixedBytes = 12, addendsPerThread = 0;
   for (auto [sum, own] : zip(sums, limbs)) {
     bytesPerCell += 8 * own.getCount() + 4;
+    fixedBytes += uint64_t(4) * own.countFlags();
+    launch.scratch.push_back({Scalar::I32, own.countFlags()});
     for (const Site &site : sum.sites)
       addendsPerThread += countLanes(site);
   }
+  Expr addends = threads() * addendsPerThread;
   if (!counts)
-    launch.requirements.push_back(
-        {threads() * addendsPerThread <= Limbs::maxAddends, tooMany});
+    launch.requirements.push_back({addends <= Limbs::maxAddends, tooMany});
 
   unsigned firstScratch = getFields(*kernel).size();
   auto getPointer = [](unsigned position) {
     return EntryArgument{true, 8, fact(Expr::Op::Address, position)};
   };
   bool repeatable = isRepeatable(*kernel);
-  Expr largestWindow =
-      maximum((Expr::get(Expr::Op::ScratchLimit) - 12) / bytesPerCell, 1);
+  Expr largestWindow = maximum(
+      (Expr::get(Expr::Op::ScratchLimit) - fixedBytes) / bytesPerCell, 1);
   unsigned size = std::min(256U, input.session.target.maxWorkgroupSize);
-  for (auto [sum, own] : zip(sums, limbs)) {
+  for (auto [number, sum, own] : enumerate(sums, limbs)) {
     Expr span = Expr::get(Expr::Op::Size, {sum.parameter, 0}) /
                 (own.getFormat().bits / 8);
     Expr window = repeatable ? minimum(span, largestWindow) : span;
     Expr firstCell = Expr::get(Expr::Op::Pass) * window;
-    append_values(plan.values, span, window, firstCell);
+    append_values(plan.values, span, window, firstCell,
+                  Limbs::getDigitLimit(addends));
     launch.passes = maximum(launch.passes, ceilDiv(span, window));
     launch.requirements.push_back(
         {fact(Expr::Op::Alone, sum.parameter),
@@ -139,12 +151,14 @@ void KernelRewriter::planLaunch() {
         getPointer(sum.parameter),
         getPointer(firstScratch + Fault),
         getPointer(firstScratch + Counter),
+        getPointer(firstScratch + FirstFlags + number),
         getPointer(firstScratch + launch.scratch.size()),
         getPointer(firstScratch + launch.scratch.size() + Specials),
         {false, 8, window},
         {false, 8, firstCell}};
-    launch.scratch.push_back({Scalar::I64, window * own.getCount()});
-    launch.scratch.push_back({Scalar::I32, window});
+    launch.scratch.push_back(
+        {Scalar::I64, window * own.getCount(), /*isLeftZero=*/true});
+    launch.scratch.push_back({Scalar::I32, window, /*isLeftZero=*/true});
   }
 }
 
@@ -183,6 +197,22 @@ static llvm::Instruction *branch(IRBuilder<> &builder, Value *condition) {
   return whenFalse;
 }
 
+/// Threads race, but all store 1, and most only read the flag from their cache.
+void KernelRewriter::flagLimb(IRBuilder<> &builder, unsigned number,
+                              Value *limb) {
+  IRBuilder<>::InsertPoint rest = builder.saveIP();
+  branch(builder,
+         builder.CreateICmpUGT(getValue(number, Window),
+                               builder.getInt64(Limbs::maxUnflaggedLimbs /
+                                                limbs[number].getCount())));
+  Type *i32 = builder.getInt32Ty();
+  Value *flag = builder.CreateGEP(i32, getScratch(FirstFlags + number), limb);
+  branch(builder, builder.CreateIsNull(
+                      builder.CreateFreeze(builder.CreateLoad(i32, flag))));
+  builder.CreateStore(builder.getInt32(1), flag);
+  builder.SetInsertPoint(&*rest.getPoint());
+}
+
 void KernelRewriter::add(IRBuilder<> &builder, unsigned number,
                          const Site &site, Value *offset, Value *bits,
                          ArrayRef<Function *> split) {
@@ -207,6 +237,11 @@ void KernelRewriter::add(IRBuilder<> &builder, unsigned number,
   IRBuilder<>(branch(builder, builder.CreateAnd(isAligned, isInside)))
       .CreateStore(builder.getInt32(OutsideBuffer), getScratch(Fault));
 
+  // Every pass counts all the addends, so a launch fails in each or in none.
+  if (counts)
+    modify(AtomicRMWInst::Add, getScratch(Counter), builder.getInt64(0),
+           builder.getInt64(1), Order::Relaxed);
+
   Value *local = builder.CreateSub(cell, getValue(number, FirstCell));
   // Adding -0 changes no cell.
   Value *changes = builder.CreateICmpNE(bits, getBits(format.getSignBit()));
@@ -219,16 +254,17 @@ void KernelRewriter::add(IRBuilder<> &builder, unsigned number,
       branch(builder, builder.CreateICmpULT(magnitude, infinity));
 
   Value *scratch = getScratch(number, LimbPlanes);
-  Value *limb = builder.CreateCall(split.front(), bits);
+  Value *limit = counts ? builder.getInt64(0) : getValue(number, DigitLimit);
+  Value *limb = builder.CreateCall(split.front(), {bits, limit});
+  flagLimb(builder, number, limb);
   Value *index = builder.CreateAdd(builder.CreateMul(limb, window), local);
-  for (Function *digit : split.drop_front()) {
-    modify(AtomicRMWInst::Add, scratch, index, builder.CreateCall(digit, bits),
-           site.order);
+  for (Function *part : split.drop_front()) {
+    Value *digit = builder.CreateCall(part, {bits, limit});
+    if (!counts && part == split.back())
+      branch(builder, builder.CreateIsNotNull(digit));
+    modify(AtomicRMWInst::Add, scratch, index, digit, site.order);
     index = builder.CreateAdd(index, window);
   }
-  if (counts)
-    modify(AtomicRMWInst::Add, getScratch(Counter), builder.getInt64(0),
-           builder.getInt64(1), Order::Relaxed);
 
   builder.SetInsertPoint(special);
   Value *which = builder.CreateSelect(builder.CreateICmpEQ(bits, infinity),
