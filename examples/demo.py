@@ -1,4 +1,4 @@
-"""Runs the founding examples and compares each result with a serial reference."""
+"""Runs five example kernels and compares each result with a serial reference."""
 
 import argparse
 import sys
@@ -38,7 +38,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--device", default="level-zero", help="as atomic-run takes it")
     device = parser.parse_args().device
-    verdicts = [show(*case, device) for case in problems.founding()]
+    verdicts = [show(*case, device) for case in problems.demo_kernels()]
     print(f"{sum(verdicts)} of {len(verdicts)} kernels gave the expected result.")
     return 0 if all(verdicts) else 1
 

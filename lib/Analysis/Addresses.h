@@ -10,7 +10,7 @@ namespace gpuatomic {
 
 class Addresses : public AddressForms<mlir::Value> {
 public:
-  Addresses(Invariance &acrossThreads, Progressions &alongThreads)
+  Addresses(Invariance &acrossThreads, StrideAnalysis &alongThreads)
       : acrossThreads(acrossThreads), alongThreads(alongThreads) {}
 
   /// Gives nothing if another lane could not reach the cell by its address or
@@ -22,7 +22,7 @@ private:
   AddressInput describe(mlir::Value value) override;
 
   Invariance &acrossThreads;
-  Progressions &alongThreads;
+  StrideAnalysis &alongThreads;
 };
 
 } // namespace gpuatomic

@@ -139,12 +139,12 @@ UpdateTraits gpuatomic::getUpdateTraits(ModifyOp op, const Target &target) {
   request.type = getPartialType(op.getType());
   request.spaces = Space::Workgroup;
   request.scope = Scope::Workgroup;
-  Strategy gathered = chooseStrategy(request, target);
+  Strategy local = chooseStrategy(request, target);
   traits.isIntegerSum = request.kind == Kind::AddI;
   traits.partialBytes = getStorageBits(request.type) / 8;
   // A table under one lock would be slower than none.
-  if (gathered.isSupported() && gathered.method != Method::DriverLock)
+  if (local.isSupported() && local.method != Method::DriverLock)
     traits.inWorkgroup =
-        gathered.retries() ? Support::DriverLoop : Support::Native;
+        local.retries() ? Support::DriverLoop : Support::Native;
   return traits;
 }

@@ -14,6 +14,10 @@ inline constexpr llvm::StringLiteral spreadAttrName = "gpuatomic.spread";
 /// A hint on a modify: it is a seldom fallback, and should take little code.
 inline constexpr llvm::StringLiteral coldAttrName = "gpuatomic.cold";
 
+/// On an access: its result gets uses when a dialect conversion ends.
+inline constexpr llvm::StringLiteral resultUsedAttrName =
+    "gpuatomic.result_used";
+
 /// Tells whether `op` is marked `reproducible` and its result would otherwise
 /// depend on the order of the threads.
 bool needsExactSum(mlir::Operation *op);

@@ -7,8 +7,8 @@
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -31,8 +31,16 @@ Space SpaceSet::summarize() const {
 
 using Values = SmallVector<Value, 2>;
 
-static Values getLoopSources(scf::ForOp loop, unsigned index) {
-  return {loop.getInitArgs()[index], loop.getYieldedValues()[index]};
+/// What the control flow of `op` forwards to `value`, which is its result or an
+/// argument of one of its regions.
+static Values getForwarded(RegionBranchOpInterface op, Value value) {
+  // A conversion in progress leaves ops whose regions it has taken.
+  if (op->getRegion(0).empty())
+    return {};
+  RegionBranchInverseSuccessorMapping operands;
+  op.getSuccessorInputOperandMapping(operands);
+  return llvm::map_to_vector<2>(
+      operands[value], [](OpOperand *operand) { return operand->get(); });
 }
 
 /// The memref whose descriptor a pointer was taken from, or null.
@@ -48,24 +56,11 @@ static Value getAddressedMemRef(LLVM::IntToPtrOp op) {
 /// The values that `value` is one step removed from. None for an origin.
 static Values getSources(Value value) {
   if (auto argument = dyn_cast<BlockArgument>(value)) {
-    Operation *parent = argument.getOwner()->getParentOp();
-    unsigned index = argument.getArgNumber();
-    if (auto loop = dyn_cast_or_null<scf::ForOp>(parent))
-      return getLoopSources(loop, index - 1);
-    auto loop = dyn_cast_or_null<scf::WhileOp>(parent);
-    if (!loop)
-      return {};
-    if (argument.getOwner() == loop.getAfterBody())
-      return {loop.getConditionOp().getArgs()[index]};
-    return {loop.getInits()[index], loop.getYieldOp().getOperand(index)};
+    auto parent = dyn_cast_or_null<RegionBranchOpInterface>(
+        argument.getOwner()->getParentOp());
+    return parent ? getForwarded(parent, value) : Values();
   }
-
-  // A conversion in progress leaves ops whose regions it has taken.
-  Operation *source = value.getDefiningOp();
-  if (source->getNumRegions() > 0 && source->getRegion(0).empty())
-    return {};
-  unsigned index = cast<OpResult>(value).getResultNumber();
-  return TypeSwitch<Operation *, Values>(source)
+  return TypeSwitch<Operation *, Values>(value.getDefiningOp())
       .Case(
           [](ViewLikeOpInterface op) -> Values { return {op.getViewSource()}; })
       .Case<LLVM::GEPOp, LLVM::AddrSpaceCastOp, memref::TransposeOp,
@@ -78,14 +73,7 @@ static Values getSources(Value value) {
       .Case<arith::SelectOp, LLVM::SelectOp>([](Operation *op) -> Values {
         return {op->getOperand(1), op->getOperand(2)};
       })
-      .Case([&](scf::IfOp op) -> Values {
-        return {op.thenYield().getOperand(index),
-                op.elseYield().getOperand(index)};
-      })
-      .Case([&](scf::ForOp op) { return getLoopSources(op, index); })
-      .Case([&](scf::WhileOp op) -> Values {
-        return {op.getConditionOp().getArgs()[index]};
-      })
+      .Case([&](RegionBranchOpInterface op) { return getForwarded(op, value); })
       .Default([](Operation *op) -> Values {
         if (op->getName().getStringRef() == "ptr.to_ptr")
           return {op->getOperand(0)};

@@ -28,7 +28,7 @@ Request Request::of(Operation *op) {
   request.scope = access.getScope();
   request.order = access.getOrder();
   request.aligned = access.getAligned();
-  request.resultUsed = !op->use_empty();
+  request.resultUsed = !op->use_empty() || op->hasAttr(resultUsedAttrName);
   TypeSwitch<Operation *>(op)
       .Case([&](ModifyOp modify) {
         request.kind = modify.getKind();

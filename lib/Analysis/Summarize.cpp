@@ -31,7 +31,7 @@ struct Context {
   bool mayRepeat = false;
   /// Up to its loop or its function, it is only in branches, and these have
   /// computed only numbers so far.
-  bool canMeet = true;
+  bool canReconverge = true;
 };
 
 class Summarizer {
@@ -61,10 +61,10 @@ private:
   Invariance acrossThreads = Invariance::acrossThreads();
   Invariance inStep = Invariance::acrossThreadsInStep();
   Invariance acrossWorkgroups = Invariance::acrossWorkgroups();
-  Progressions alongThreads;
+  StrideAnalysis alongThreads;
   Addresses addresses = {acrossThreads, alongThreads};
   std::vector<Invariance> acrossRounds;
-  std::vector<Progressions> alongRounds;
+  std::vector<StrideAnalysis> alongRounds;
   std::map<SmallVector<const void *>, unsigned> cells;
   DenseMap<const void *, unsigned> buffers;
   unsigned stage = 0;
@@ -120,22 +120,22 @@ void Summarizer::visit(Region &region, const Context &context) {
     }
     Operation *owner = region.getParentOp();
     bool isBranch = isa<scf::IfOp>(owner);
-    inner.canMeet =
+    inner.canReconverge =
         isBranch
-            ? context.canMeet
+            ? context.canReconverge
             : region.hasOneBlock() &&
                   isa<scf::ForOp, scf::WhileOp, FunctionOpInterface>(owner);
-    ++summary.stretch;
+    ++summary.segment;
     for (Operation &op : block) {
       visit(&op, inner);
-      inner.canMeet &=
+      inner.canReconverge &=
           !isBranch || llvm::all_of(op.getResultTypes(), [](Type type) {
             return getElementTypeOrSelf(type).isIntOrIndexOrFloat() &&
                    !isa<BaseMemRefType>(type);
           });
     }
   }
-  ++summary.stretch;
+  ++summary.segment;
 }
 
 static bool canInterleave(scf::ForOp loop) {
@@ -372,8 +372,8 @@ void Summarizer::addSite(ModifyOp op, unsigned access, const Context &context) {
       alongRounds[*context.loop].getForAddress(op).hasStride(1);
   site.isLeaderOnly = context.isLeaderOnly;
   site.address = addresses.getForm(op);
-  site.stretch = summary.stretch;
-  site.canMeet = context.canMeet;
+  site.segment = summary.segment;
+  site.canReconverge = context.canReconverge;
   site.mayRunFence = fences.mayRunWith(op);
   summary.canShareAtomics &= isa<MemRefType>(op.getBase().getType()) ||
                              !site.acrossThreads.hasStride(1);

@@ -137,24 +137,24 @@ bool Invariance::holdsForAddress(AccessOp op) {
          llvm::all_of(op.getIndices(), [&](Value v) { return holdsFor(v); });
 }
 
-Progression Progressions::get(Value root) {
+StrideEstimate StrideAnalysis::get(Value root) {
   auto getInputs = [](Value value) -> ValueRange {
     if (scf::ForOp loop = getLoopOf(value))
       return loop->getOperands();
     Operation *op = value.getDefiningOp();
     return op ? ValueRange(op->getOperands()) : ValueRange();
   };
-  return solve<Progression>(root, known, getInputs,
-                            [&](Value value) { return compute(value); });
+  return solve<StrideEstimate>(root, known, getInputs,
+                               [&](Value value) { return compute(value); });
 }
 
-Progression Progressions::compute(Value value) {
+StrideEstimate StrideAnalysis::compute(Value value) {
   APInt constant;
   if (value == inductionVariable)
-    return Progression::ofIndex();
+    return StrideEstimate::ofIndex();
   if (matchPattern(value, m_ConstantInt(&constant)) &&
       constant.isSignedIntN(64))
-    return Progression::ofConstant(constant.getSExtValue());
+    return StrideEstimate::ofConstant(constant.getSExtValue());
   if (inductionVariable &&
       !getLoopOf(inductionVariable)
            ->isAncestor(value.getParentBlock()->getParentOp()))
@@ -164,31 +164,32 @@ Progression Progressions::compute(Value value) {
   if (Operation *op = value.getDefiningOp())
     return computeResult(op);
   return isa<FunctionOpInterface>(value.getParentBlock()->getParentOp())
-             ? Progression()
-             : Progression::unknown();
+             ? StrideEstimate()
+             : StrideEstimate::unknown();
 }
 
-Progression Progressions::computeResult(Operation *op) {
+StrideEstimate StrideAnalysis::computeResult(Operation *op) {
   if (isa<gpu::ThreadIdOp, gpu::GlobalIdOp, gpu::BlockIdOp, gpu::LaneIdOp>(
           op)) {
     auto dimension = op->getAttrOfType<gpu::DimensionAttr>("dimension");
     bool isAlongX = !dimension || dimension.getValue() == gpu::Dimension::x;
-    Progression id = !inductionVariable && isAlongX && !isa<gpu::BlockIdOp>(op)
-                         ? Progression::ofIndex()
-                         : Progression();
+    StrideEstimate id =
+        !inductionVariable && isAlongX && !isa<gpu::BlockIdOp>(op)
+            ? StrideEstimate::ofIndex()
+            : StrideEstimate();
     id.followsThread = !isa<gpu::BlockIdOp>(op);
     id.followsGrid = id.followsPlace = isa<gpu::GlobalIdOp, gpu::BlockIdOp>(op);
     return id;
   }
   if (op->getNumRegions() > 0 || isa<AccessOp>(op))
-    return Progression::unknown();
+    return StrideEstimate::unknown();
 
   auto in = llvm::map_to_vector(op->getOperands(),
                                 [&](Value v) { return known.lookup(v); });
-  Progression mixed;
-  for (const Progression &operand : in)
+  StrideEstimate mixed;
+  for (const StrideEstimate &operand : in)
     mixed = mixed.mix(operand);
-  return TypeSwitch<Operation *, Progression>(op)
+  return TypeSwitch<Operation *, StrideEstimate>(op)
       .Case<arith::IndexCastOp, arith::IndexCastUIOp, arith::ExtSIOp,
             arith::ExtUIOp, arith::TruncIOp, LLVM::AddrSpaceCastOp>(
           [&](auto) { return in[0]; })
@@ -209,8 +210,8 @@ Progression Progressions::computeResult(Operation *op) {
       .Default(mixed);
 }
 
-Progression Progressions::getForAddress(Value base, ValueRange indices) {
-  Progression address = get(base);
+StrideEstimate StrideAnalysis::getForAddress(Value base, ValueRange indices) {
+  StrideEstimate address = get(base);
   auto memref = dyn_cast<MemRefType>(base.getType());
   for (auto [i, index] : llvm::enumerate(indices)) {
     bool isDense =

@@ -3,7 +3,7 @@
 #ifndef GPUATOMIC_LIB_ANALYSIS_UNIFORMITY_H
 #define GPUATOMIC_LIB_ANALYSIS_UNIFORMITY_H
 
-#include "Planner/Progression.h"
+#include "Planner/StrideEstimate.h"
 #include "gpuatomic/IR/Ops.h"
 
 namespace gpuatomic {
@@ -43,26 +43,26 @@ private:
   llvm::DenseMap<mlir::Value, bool> known;
 };
 
-/// Applies the rules of `Progression` to MLIR.
-class Progressions {
+/// Applies the rules of `StrideEstimate` to MLIR.
+class StrideAnalysis {
 public:
   /// Follows `inductionVariable`, or if that is null, the threads along x.
-  explicit Progressions(mlir::Value inductionVariable = {})
+  explicit StrideAnalysis(mlir::Value inductionVariable = {})
       : inductionVariable(inductionVariable) {}
 
-  Progression get(mlir::Value value);
+  StrideEstimate get(mlir::Value value);
   /// That of an address, in cells.
-  Progression getForAddress(mlir::Value base, mlir::ValueRange indices);
-  Progression getForAddress(AccessOp op) {
+  StrideEstimate getForAddress(mlir::Value base, mlir::ValueRange indices);
+  StrideEstimate getForAddress(AccessOp op) {
     return getForAddress(op.getBase(), op.getIndices());
   }
 
 private:
-  Progression compute(mlir::Value value);
-  Progression computeResult(mlir::Operation *op);
+  StrideEstimate compute(mlir::Value value);
+  StrideEstimate computeResult(mlir::Operation *op);
 
   mlir::Value inductionVariable;
-  llvm::DenseMap<mlir::Value, Progression> known;
+  llvm::DenseMap<mlir::Value, StrideEstimate> known;
 };
 
 } // namespace gpuatomic

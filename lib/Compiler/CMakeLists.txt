@@ -4,7 +4,6 @@ gpuatomic_add_mlir_library(GPUAtomicCompiler
   ControlFlow.cpp
   EmbedBundles.cpp
   ExportSPIR.cpp
-  GatherKernels.cpp
   LLVM/ApplyPlan.cpp
   LLVM/Atomics.cpp
   LLVM/Batches.cpp
@@ -21,9 +20,9 @@ gpuatomic_add_mlir_library(GPUAtomicCompiler
   LLVM/IR/Calls.cpp
   LLVM/IR/Divergence.cpp
   LLVM/IR/Flatten.cpp
-  LLVM/IR/Meeting.cpp
   LLVM/IR/Origins.cpp
   LLVM/IR/Parameters.cpp
+  LLVM/IR/Reconvergence.cpp
   LLVM/IR/Site.cpp
   LLVM/IR/Splice.cpp
   LLVM/IR/Summarize.cpp
@@ -43,7 +42,7 @@ gpuatomic_add_mlir_library(GPUAtomicCompiler
   LLVM/Normalize/PTXRegisters.cpp
   LLVM/Normalize/PTXSyntax.cpp
   LLVM/Normalize/RetryLoops.cpp
-  LLVM/Normalize/Step.cpp
+  LLVM/Normalize/UpdateFunction.cpp
   LLVM/Raise.cpp
   LLVM/RaisedFunction.cpp
   LLVM/SPIRV.cpp
@@ -56,6 +55,7 @@ gpuatomic_add_mlir_library(GPUAtomicCompiler
   LLVM/Versions/Print.cpp
   Libdevice.cpp
   MLIRInput.cpp
+  MergeKernels.cpp
   NVPTX.cpp
   Output.cpp
   Pipelines.cpp

@@ -2,7 +2,7 @@
 
 #include "Compiler/MLIRInput.h"
 
-#include "Compiler/GatherKernels.h"
+#include "Compiler/MergeKernels.h"
 #include "mlir/Bytecode/BytecodeReader.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
@@ -71,5 +71,5 @@ OwningOpRef<ModuleOp> gpuatomic::readKernels(Session &session) {
       ParserConfig(&session.context, /*verifyAfterParse=*/false));
   if (!file || failed(checkNesting(*file->getBody())) || failed(verify(*file)))
     return nullptr;
-  return gatherKernels(session, *file);
+  return mergeKernels(session, *file);
 }

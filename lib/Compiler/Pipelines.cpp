@@ -48,7 +48,7 @@ void gpuatomic::buildLegalizePipeline(OpPassManager &pm,
     buildInPlaceContentionPipeline(pm);
   }
   LegalizePassOptions legalize;
-  legalize.relieveLoops = options.optimize;
+  legalize.backOff = options.optimize;
   pm.addPass(createLegalizePass(legalize));
 }
 

@@ -1,7 +1,7 @@
 //===- Program.cpp - A whole program to the llvm dialect ------------------===//
 
 #include "Compiler/EmbedBundles.h"
-#include "Compiler/GatherKernels.h"
+#include "Compiler/MergeKernels.h"
 #include "gpuatomic/Compiler/Pipelines.h"
 #include "gpuatomic/IR/Ops.h"
 #include "gpuatomic/Transforms/Passes.h"

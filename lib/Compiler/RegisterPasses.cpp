@@ -2,7 +2,7 @@
 
 #include "gpuatomic/Compiler/Registration.h"
 
-#include "Compiler/GatherKernels.h"
+#include "Compiler/MergeKernels.h"
 #include "gpuatomic/Compiler/Pipelines.h"
 #include "gpuatomic/Conversion/Passes.h"
 #include "gpuatomic/Transforms/Passes.h"

@@ -171,7 +171,7 @@ void CompareExchangeOp::getEffects(Effects &effects) {
 
 LogicalResult FenceOp::canonicalize(FenceOp op, PatternRewriter &rewriter) {
   if (op.getOrder() != Order::Relaxed)
-    return failure();
+    return rewriter.notifyMatchFailure(op, "orders accesses");
   rewriter.eraseOp(op);
   return success();
 }

@@ -22,7 +22,8 @@ constexpr unsigned maxKeyWords = 6;
 /// The lanes that share one row's updates.
 constexpr unsigned maxSpread = 4;
 /// These bound the time to compile.
-constexpr unsigned maxDistance = 64, maxBatchedSites = 256, maxMeetings = 8;
+constexpr unsigned maxDistance = 64, maxBatchedSites = 256,
+                   maxReconvergences = 8;
 
 namespace {
 class BatchPlanner {
@@ -35,14 +36,14 @@ public:
   void closeAll();
 
 private:
-  /// What the sites of a batch have in common: a stretch, a family, a memory,
+  /// What the sites of a batch have in common: a segment, a family, a memory,
   /// and either the inputs that differ between lanes, or a row.
   using Class = std::tuple<unsigned, decltype(UpdateTraits::family), bool,
                            Sharing, SmallVector<unsigned, 2>>;
 
   bool staysInPlace(unsigned site) const;
-  bool canPack(unsigned site) const;
-  bool canSpread(unsigned site) const;
+  bool shouldPack(unsigned site) const;
+  bool shouldSpread(unsigned site) const;
   std::optional<Class> classify(unsigned site) const;
   bool areAdjacent(unsigned site, unsigned next) const;
   bool hasRoom(const BatchPlan &batch, unsigned site) const;
@@ -54,14 +55,14 @@ private:
   const Target &target;
   KernelPlan &plan;
   std::map<Class, BatchPlan> open;
-  unsigned batched = 0, meetings = 0;
+  unsigned batched = 0, reconvergences = 0;
 };
 } // namespace
 
 bool BatchPlanner::staysInPlace(unsigned position) const {
   const SitePlan &own = plan.sites[position];
   const SiteSummary &site = summary.sites[position];
-  return !own.loop && !own.isGathered() && !site.update.isFinal &&
+  return !own.loop && !own.isPrivatized() && !site.update.isFinal &&
          !is_contained(make_first_range(plan.packedLoops),
                        summary.accesses[site.access].loop);
 }
@@ -73,18 +74,20 @@ static bool gainsFromRows(const KernelSummary &summary,
          !site.acrossThreads.hasStride(1);
 }
 
-bool BatchPlanner::canPack(unsigned position) const {
+bool BatchPlanner::shouldPack(unsigned position) const {
   const SiteSummary &site = summary.sites[position];
   return site.update.packingWidth > 1 && gainsFromRows(summary, site);
 }
 
-bool BatchPlanner::canSpread(unsigned position) const {
-  const SiteSummary &site = summary.sites[position];
-  // Nothing orders another lane's atomic before this thread's next access.
-  return getSubgroupObstacle(summary, position, target).empty() &&
-         summary.isKernel && getLaterConflict(summary, position).empty() &&
-         gainsFromRows(summary, site) && !site.isLeaderOnly &&
+static bool spreadingPays(const KernelSummary &summary, const SiteSummary &site,
+                          const Target &target) {
+  return gainsFromRows(summary, site) && !site.isLeaderOnly &&
          !site.update.retries && getTuning(target).hasCheapShuffles;
+}
+
+bool BatchPlanner::shouldSpread(unsigned site) const {
+  return canMoveToOtherLane(summary, site, target) &&
+         spreadingPays(summary, summary.sites[site], target);
 }
 
 std::optional<BatchPlanner::Class>
@@ -107,10 +110,10 @@ BatchPlanner::classify(unsigned position) const {
     // Runs would leave the other lanes of a group to collide.
     if (sharing == Sharing::Runs && combining == Combining::Groups)
       return std::nullopt;
-  } else if (!canPack(position) && !canSpread(position)) {
+  } else if (!shouldPack(position) && !shouldSpread(position)) {
     return std::nullopt;
   }
-  return Class(site.stretch, site.update.family, memories.isGlobal(), sharing,
+  return Class(site.segment, site.update.family, memories.isGlobal(), sharing,
                std::move(common));
 }
 
@@ -191,8 +194,8 @@ void BatchPlanner::cutIntoRows(BatchPlan &batch,
   for (unsigned member : members)
     width =
         std::min(width, summary.sites[batch.sites[member]].update.packingWidth);
-  bool spreads = holds(&BatchPlanner::canSpread);
-  bool packs = holds(&BatchPlanner::canPack);
+  bool spreads = holds(&BatchPlanner::shouldSpread);
+  bool packs = holds(&BatchPlanner::shouldPack);
   while (members.size() > 1) {
     // Lanes whose vectors are not aligned would hold the others up.
     const SiteSummary &first = summary.sites[batch.sites[members.front()]];
@@ -250,11 +253,13 @@ void BatchPlanner::close(BatchPlan batch) {
                   return a.row == b.row && a.narrowOffset == b.narrowOffset;
                 }) -
         batch.sites.begin());
-  // A driver computes some addresses again, from code that a meeting would cut.
-  batch.meets = batch.triesButterfly &&
-                summary.sites[batch.sites.back()].canMeet && !summary.mayWait &&
-                !plan.gathers() && meetings < maxMeetings;
-  meetings += batch.meets;
+  // A driver computes some addresses again, from code that reconverging would
+  // cut.
+  batch.reconverges = batch.triesButterfly &&
+                      summary.sites[batch.sites.back()].canReconverge &&
+                      !summary.mayWait && !plan.privatizes() &&
+                      reconvergences < maxReconvergences;
+  reconvergences += batch.reconverges;
   batched += batch.sites.size();
   plan.needsThreadBound |= batch.sites.size() > minBatch;
   for (unsigned site : batch.sites)

@@ -6,7 +6,10 @@ gpuatomic_add_library(GPUAtomicPlanner
   InPlace.cpp
   Legality.cpp
   Origin.cpp
-  Progression.cpp
+  StrideEstimate.cpp
   Summary.cpp
+  Trace.cpp
   Variants.cpp
+  Workarounds.cpp
   LINK GPUAtomicBundle)
+set_source_files_properties(Trace.cpp PROPERTIES COMPILE_OPTIONS -UNDEBUG)

@@ -3,6 +3,7 @@
 #include "Planner/Costs.h"
 
 #include "Planner/Legality.h"
+#include "Planner/Workarounds.h"
 #include "Target/Backend.h"
 #include "llvm/ADT/bit.h"
 
@@ -14,11 +15,11 @@ constexpr unsigned maxKernelRegisters = 16;
 /// much.
 constexpr unsigned headCells = 32;
 
-StringRef gpuatomic::getGatheringCost(const KernelSummary &summary,
-                                      unsigned site) {
+StringRef gpuatomic::getPrivatizationCost(const KernelSummary &summary,
+                                          unsigned site) {
   if (summary.size > maxCopiedOps)
     return "the kernel is too large to be copied";
-  return summary.sites[site].update.isFinal ? "it is gathered already" : "";
+  return summary.sites[site].update.isFinal ? "it is privatised already" : "";
 }
 
 static StringRef getCombiningCost(const KernelSummary &summary,
@@ -73,11 +74,11 @@ bool gpuatomic::addToRegister(const KernelSummary &summary, unsigned position,
   if (found == plan.registers.end()) {
     if (plan.registers.size() == maxKernelRegisters)
       return false;
-    bool meets = site.isSameInWorkgroup &&
-                 site.update.inWorkgroup != Support::Absent &&
-                 getFreeBytes(summary, target, plan) >= 16;
+    bool reduces = site.isSameInWorkgroup &&
+                   site.update.inWorkgroup != Support::Absent &&
+                   getFreeBytes(summary, target, plan) >= 16;
     found = &plan.registers.emplace_back();
-    found->meetsInWorkgroup = meets;
+    found->reducesInWorkgroup = reduces;
     found->combining = plan.sites[position].combining;
   }
   found->sites.push_back(position);
@@ -85,29 +86,12 @@ bool gpuatomic::addToRegister(const KernelSummary &summary, unsigned position,
   return true;
 }
 
-static bool canAddInHalves(const UpdateTraits &update) {
-  return update.isIntegerSum && update.partialBytes == 8;
-}
-
 StringRef gpuatomic::addToTable(const KernelSummary &summary, unsigned position,
                                 const Target &target, KernelPlan &plan) {
   const SiteSummary &site = summary.sites[position];
-  if (!site.buffer)
-    return "its cells cannot be numbered";
-  if (summary.hasDynamicWorkgroupMemory)
-    return "the launch may take all of the workgroup memory; an array of "
-           "static size would lift that";
-  if (site.update.inWorkgroup == Support::Absent &&
-      !canAddInHalves(site.update))
-    return "the target lacks this atomic on workgroup memory, or takes a lock "
-           "for it";
-  Support wideKeys = target.getSupport(
-      {Instruction::Operation::Int64, Scalar::I64, Memory::Workgroup});
-  if (!summary.buffers[*site.buffer].hasBase &&
-      is_contained({Support::Absent, Support::DriverLock}, wideKeys))
-    return "a loaded pointer needs 64-bit atomics on workgroup memory, with no "
-           "lock";
-
+  if (StringRef obstacle = getTableObstacle(summary, position, target);
+      !obstacle.empty())
+    return obstacle;
   auto *found = find_if(plan.tables, [&](const TablePlan &it) {
     return it.buffer == site.buffer &&
            summary.sites[it.sites.front()].update.family == site.update.family;
@@ -122,21 +106,12 @@ StringRef gpuatomic::addToTable(const KernelSummary &summary, unsigned position,
   return "";
 }
 
-static int64_t getDriverBytes(const KernelSummary &summary,
-                              const Target &target) {
-  const Backend &backend = getBackend(target);
-  int64_t threads = summary.hasIndependentThreads ? 0 : target.maxWorkgroupSize;
-  return target.isCPU ? 0
-                      : backend.driverWorkgroupBytes +
-                            threads * backend.driverBytesPerThread;
-}
-
 int64_t gpuatomic::getFreeBytes(const KernelSummary &summary,
                                 const Target &target, const KernelPlan &plan) {
   if (summary.hasDynamicWorkgroupMemory)
     return 0;
   int64_t slots = count_if(plan.registers, [](const RegisterPlan &it) {
-    return it.meetsInWorkgroup;
+    return it.reducesInWorkgroup;
   });
   // Each array is aligned to 16 bytes.
   return int64_t(target.workgroupMemoryBytes) -
@@ -185,8 +160,22 @@ bool gpuatomic::layOutUnsized(const KernelSummary &summary,
   return table.cacheSlots >= minSlots;
 }
 
-bool gpuatomic::mayRepeatCells(const Progression &address) {
+/// Tells whether a load ahead of an update may pay, as far as its address goes.
+/// A thread that walks a list would add the load's latency to each step.
+static bool mayRepeatCells(const StrideEstimate &address) {
   return !address.isDistinct() && !address.followsList;
+}
+
+bool gpuatomic::readingFirstPays(const KernelSummary &summary,
+                                 const SiteSummary &site,
+                                 const Target &target) {
+  // A load makes a thread wait, which pays if it waits for the old value
+  // anyway, or if many others would queue for the cell.
+  return getTuning(target).hasCheapAtomicLoads &&
+         summary.getFootprint(site).memories.isGlobal() &&
+         !site.update.isFinal && !site.isLeaderOnly && !site.endsLoop &&
+         mayRepeatCells(site.acrossThreads) &&
+         (site.update.isResultUsed || site.isSameInLaunch());
 }
 
 void gpuatomic::planExchanges(const KernelSummary &summary,
@@ -201,17 +190,24 @@ void gpuatomic::planExchanges(const KernelSummary &summary,
       plan.guardedExchanges.push_back(position);
 }
 
+/// Each sweep does all of a thread's work again, so there must be little.
+static bool sweepsPay(const KernelSummary &summary, const Target &target,
+                      const KernelPlan &plan) {
+  constexpr unsigned maxLoads = 2, maxLength = 32;
+  return target.cacheBytes >= (1 << 12) && plan.grid.width > 1 &&
+         summary.accesses.size() <= summary.sites.size() + maxLoads &&
+         summary.length <= maxLength && summary.loops.empty();
+}
+
 void gpuatomic::planSweeps(const KernelSummary &summary, const Target &target,
                            KernelPlan &plan) {
-  // Each sweep does all of a thread's work again.
-  constexpr unsigned maxLoads = 2, maxLength = 32, pagesInCache = 12;
+  constexpr unsigned pagesInCache = 12;
   const Tuning &tuning = getTuning(target);
-  if (target.cacheBytes < (1 << 12) || plan.tables.size() != 1 ||
-      plan.tables.front().cacheSlots == 0 || plan.grid.width == 1 ||
-      plan.tables.front().sites.size() != summary.sites.size() ||
-      summary.accesses.size() > summary.sites.size() + maxLoads ||
-      summary.length > maxLength || !summary.loops.empty() ||
-      !canRunAgain(summary))
+  bool hasOneCache = plan.tables.size() == 1 &&
+                     plan.tables.front().cacheSlots != 0 &&
+                     plan.tables.front().sites.size() == summary.sites.size();
+  if (!hasOneCache || !canRunAgain(summary) ||
+      !sweepsPay(summary, target, plan))
     return;
   // The cache gives up what the sample needs.
   TablePlan &table = plan.tables.front();

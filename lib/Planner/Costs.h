@@ -13,19 +13,20 @@ namespace gpuatomic {
 
 /// Below so many threads, filling and flushing tables costs more than it saves.
 /// A thread with a loop counts as several.
-inline constexpr uint64_t minGatheringThreads = 1 << 16;
+inline constexpr uint64_t minPrivatizingThreads = 1 << 16;
 inline constexpr uint64_t minLoopingThreads = 1 << 12;
-/// Gathering copies the kernel's code, which a driver has to build.
+/// Privatisation copies the kernel's code, which a driver has to build.
 inline constexpr unsigned maxCopiedOps = 1000;
 /// A longer body hides its own latency, and would run out of registers.
 inline constexpr unsigned maxCoarsenedOps = 150;
 inline constexpr unsigned minWidth = 4;
 inline constexpr unsigned minSlots = 64;
 
-/// Why a legal site is not worth gathering across the kernel at all.
-llvm::StringRef getGatheringCost(const KernelSummary &summary, unsigned site);
+/// Why a legal site is not worth privatising across the kernel at all.
+llvm::StringRef getPrivatizationCost(const KernelSummary &summary,
+                                     unsigned site);
 
-/// Sets how the site's subgroup combines where nothing gathers it.
+/// Sets how the site's subgroup combines where nothing privatises it.
 void planCombining(const KernelSummary &summary, unsigned site,
                    const Target &target, SitePlan &plan);
 
@@ -48,9 +49,9 @@ int64_t getFreeBytes(const KernelSummary &summary, const Target &target,
 bool layOutUnsized(const KernelSummary &summary, const Target &target,
                    int64_t bytes, bool hasOneThread, TablePlan &table);
 
-/// Tells whether a load ahead of an update may pay, as far as its address goes.
-/// A thread that walks a list would add the load's latency to each step.
-bool mayRepeatCells(const Progression &address);
+/// Tells whether a load ahead of the site's update saves more than it costs.
+bool readingFirstPays(const KernelSummary &summary, const SiteSummary &site,
+                      const Target &target);
 
 /// Lists the compare-exchanges that mostly fail.
 void planExchanges(const KernelSummary &summary, const Target &target,

@@ -37,7 +37,7 @@ static std::string describe(const TablePlan &table) {
 
 static void describe(const BatchPlan &batch, unsigned site, Clauses &done) {
   std::string count = utostr(batch.sites.size());
-  if (batch.meets)
+  if (batch.reconverges)
     done.push_back("idle lanes join in");
   if (batch.triesButterfly)
     done.push_back(count + " atomics share one butterfly");
@@ -63,7 +63,7 @@ static Clauses listRewrites(const KernelPlan &plan, const SiteSummary &site,
     done.push_back(site.acrossThreads.isShared()
                        ? "neighbouring threads share one atomic"
                        : "neighbouring threads share vector atomics");
-  if (own.isGathered() && plan.grid.form == GridPlan::Form::Folded)
+  if (own.isPrivatized() && plan.grid.form == GridPlan::Form::Folded)
     done.push_back("a large grid folds itself");
   if (own.table)
     done.push_back(describe(plan.tables[*own.table]));
@@ -72,7 +72,7 @@ static Clauses listRewrites(const KernelPlan &plan, const SiteSummary &site,
   if (own.combining != Combining::None && !own.table)
     done.push_back("a subgroup combines first");
   if (own.kernelRegister &&
-      plan.registers[*own.kernelRegister].meetsInWorkgroup)
+      plan.registers[*own.kernelRegister].reducesInWorkgroup)
     done.push_back("then the workgroup");
   if (own.table && plan.sweeps)
     done.push_back("an output that overflows the cache is swept in parts");
@@ -91,10 +91,11 @@ static std::string listObstacles(const SitePlan &site) {
     if (!why.empty())
       text += (". " + what + ", because " + why).str();
   };
-  if (site.loopObstacle != site.gatheringObstacle)
+  if (site.loopObstacle != site.privatizationObstacle)
     add("The loop does not accumulate", site.loopObstacle);
-  add("Nothing is gathered across the workgroup", site.gatheringObstacle);
-  if (!site.isGathered() && site.combiningObstacle != site.gatheringObstacle)
+  add("It is not privatised", site.privatizationObstacle);
+  if (!site.isPrivatized() &&
+      site.combiningObstacle != site.privatizationObstacle)
     add("The subgroup does not combine", site.combiningObstacle);
   add("The atomic before it is issued apart", site.batchObstacle);
   return text;

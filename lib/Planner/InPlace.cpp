@@ -5,6 +5,8 @@
 #include "Planner/Batches.h"
 #include "Planner/Costs.h"
 #include "Planner/Legality.h"
+#include "Planner/Trace.h"
+#include "Planner/Workarounds.h"
 #include "Target/Backend.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/MathExtras.h"
@@ -56,10 +58,9 @@ public:
   void planLoopRegisters();
   void planPacking();
   void planSubgroups();
-  void planGathering();
+  void planPrivatization();
   void planTickets();
   void planReads();
-  void leaveToAssembler();
   void limitCombining();
 
   KernelPlan plan;
@@ -160,7 +161,7 @@ void InPlacePlanner::planSubgroups() {
 
 void InPlacePlanner::planTickets() {
   // A kernel that does much else seldom waits for its counter.
-  if (plan.gathers() || summary.work > maxWorkPerUpdate ||
+  if (plan.privatizes() || summary.work > maxWorkPerUpdate ||
       summary.maxThreads.value_or(UINT_MAX) <= target.subgroup.maxSize ||
       getFreeBytes(summary, target, plan) < 32 * maxTickets)
     return;
@@ -176,27 +177,9 @@ void InPlacePlanner::planTickets() {
 
 void InPlacePlanner::planReads() {
   planExchanges(summary, target, plan);
-  // A load makes a thread wait, which pays if it waits for the old value
-  // anyway, or if many others would queue for the cell.
   for (auto [site, own] : zip(summary.sites, plan.sites))
-    own.readsFirst = getTuning(target).hasCheapAtomicLoads &&
-                     canReadFirst(site) &&
-                     summary.getFootprint(site).memories.isGlobal() &&
-                     !site.update.isFinal && !own.isGathered() && !own.batch &&
-                     !site.isLeaderOnly && !site.endsLoop &&
-                     mayRepeatCells(site.acrossThreads) &&
-                     (site.update.isResultUsed || site.isSameInLaunch());
-}
-
-void InPlacePlanner::leaveToAssembler() {
-  for (auto [site, own] : zip(summary.sites, plan.sites))
-    if (getTuning(target).assemblerCombines &&
-        own.combining == Combining::All && site.update.isIntegerSum &&
-        site.update.cellBytes == 4 && !own.isGathered() && !own.batch &&
-        !own.isTicket) {
-      own.combining = Combining::None;
-      own.combiningObstacle = "the driver's assembler does that itself";
-    }
+    own.readsFirst = !own.isPrivatized() && !own.batch && canReadFirst(site) &&
+                     readingFirstPays(summary, site, target);
 }
 
 void InPlacePlanner::limitCombining() {
@@ -224,7 +207,7 @@ void InPlacePlanner::limitCombining() {
 /// Why a workgroup's threads, or its next ones, seldom have the same cells.
 StringRef InPlacePlanner::getSharingCost(unsigned position) const {
   const SiteSummary &site = summary.sites[position];
-  const Progression &address = site.acrossThreads;
+  const StrideEstimate &address = site.acrossThreads;
   if (site.isLeaderOnly)
     return "one lane runs it";
   if (plan.sites[position].isPacked)
@@ -233,7 +216,7 @@ StringRef InPlacePlanner::getSharingCost(unsigned position) const {
     return "the kernel is written for one workgroup";
   if (site.isSameInWorkgroup || site.isSameAcrossWorkgroups)
     return "";
-  if (address.step != Progression::Step::Unknown && address.followsGrid)
+  if (address.kind != StrideEstimate::Kind::Unknown && address.followsGrid)
     return "other threads reach other cells";
   if (!address.followsData)
     return "";
@@ -259,8 +242,8 @@ SmallVector<unsigned> InPlacePlanner::findCandidates() {
   for (auto [position, site] : enumerate(plan.sites)) {
     if (site.leader != position)
       continue;
-    StringRef &obstacle = site.gatheringObstacle;
-    obstacle = getGatheringCost(summary, position);
+    StringRef &obstacle = site.privatizationObstacle;
+    obstacle = getPrivatizationCost(summary, position);
     if (obstacle.empty())
       obstacle = getSharingCost(position);
     if (obstacle.empty())
@@ -272,7 +255,7 @@ SmallVector<unsigned> InPlacePlanner::findCandidates() {
     updates += summary.getFrequency(getLoopAround(position)) *
                (summary.sites[position].isSameInLaunch() ? assumedRounds : 1);
   }
-  // Its author has gathered them already.
+  // Its author has privatised them already.
   bool isStaged = any_of(summary.sites, [&](const SiteSummary &site) {
     const MemoryAccess &access = summary.accesses[site.access];
     return access.footprint.memories.isWorkgroup() &&
@@ -281,7 +264,8 @@ SmallVector<unsigned> InPlacePlanner::findCandidates() {
   if (!isStaged && summary.work <= maxWorkPerUpdate * updates)
     return candidates;
   for (unsigned site : candidates)
-    plan.sites[site].gatheringObstacle = "it is rare beside the kernel's work";
+    plan.sites[site].privatizationObstacle =
+        "it is rare beside the kernel's work";
   return {};
 }
 
@@ -310,9 +294,9 @@ void InPlacePlanner::sizeTables() {
     return;
   for (SitePlan &site : plan.sites)
     if (std::exchange(site.table, std::nullopt))
-      site.gatheringObstacle = sites > maxTableSites
-                                   ? "the kernel has too many such atomics"
-                                   : "there is no room for a table that pays";
+      site.privatizationObstacle =
+          sites > maxTableSites ? "the kernel has too many such atomics"
+                                : "there is no room for a table that pays";
   plan.tables.clear();
 }
 
@@ -333,11 +317,12 @@ void InPlacePlanner::planGrid() {
   bool hasLoops = !summary.loops.empty();
   grid.form = GridPlan::Form::Folded;
   plan.needsThreadBound = true;
-  grid.minThreads = hasLoops ? minLoopingThreads : minGatheringThreads;
+  grid.minThreads = hasLoops ? minLoopingThreads : minPrivatizingThreads;
   // Until the device is nearly full, a table adds its own time to each
   // thread's.
   if (!plan.tables.empty())
-    grid.minThreads = hasLoops ? minGatheringThreads : 2 * minGatheringThreads;
+    grid.minThreads =
+        hasLoops ? minPrivatizingThreads : 2 * minPrivatizingThreads;
   grid.minWorkgroupSize = plan.tables.empty() ? 1 : 32;
   grid.needsBarrier = !summary.hasIndependentThreads;
 
@@ -352,13 +337,13 @@ void InPlacePlanner::planGrid() {
     grid.width = getWidth();
 }
 
-void InPlacePlanner::planGathering() {
+void InPlacePlanner::planPrivatization() {
   SmallVector<unsigned> candidates = findCandidates();
   for (unsigned site : candidates)
     if (!summary.sites[site].isSameAcrossWorkgroups ||
         !summary.getFootprint(summary.sites[site]).memories.isGlobal() ||
         !addToRegister(summary, site, target, plan))
-      plan.sites[site].gatheringObstacle =
+      plan.sites[site].privatizationObstacle =
           addToTable(summary, site, target, plan);
   sizeTables();
   if (!plan.registers.empty() || !plan.tables.empty())
@@ -380,14 +365,15 @@ KernelPlan gpuatomic::planInPlace(const KernelSummary &summary,
     planner.planPacking();
   if (allowed.combining)
     planner.planSubgroups();
-  if (allowed.gathering)
-    planner.planGathering();
+  if (allowed.privatization)
+    planner.planPrivatization();
   if (allowed.issuing) {
     planBatches(summary, target, planner.plan);
     planner.planTickets();
     planner.planReads();
-    planner.leaveToAssembler();
+    leaveToAssembler(summary, target, planner.plan);
   }
   planner.limitCombining();
+  tracePlan(summary, planner.plan, "in place");
   return std::move(planner.plan);
 }

@@ -2,7 +2,7 @@
 
 #include "Planner/Legality.h"
 
-#include "Target/Backend.h"
+#include "Planner/Workarounds.h"
 #include "llvm/ADT/Sequence.h"
 
 using namespace llvm;
@@ -97,19 +97,39 @@ StringRef gpuatomic::getSubgroupObstacle(const KernelSummary &summary,
   // The lane that holds a lock would wait for those that wait for the lock.
   if (site.mayWait)
     return "a loop may wait for its old value";
-  if (summary.mayWait && !getMemoryModel(target).laneOpsKeepProgress)
-    return "a thread may wait for another, and a subgroup op would make the "
-           "driver run them in lockstep";
-  // Handing out old values needs the lanes to meet again after the atomic. In a
-  // loop an NVIDIA warp may split, and its parts may join lanes that hold other
-  // masks. The assembler takes `activemask` as uniform, and then does not wait.
-  bool reconverges =
-      getMemoryModel(target).alwaysReconverges || subgroup.maximalReconvergence;
-  if (site.update.isResultUsed &&
-      (!reconverges || !site.update.isOneInstruction))
-    return "the old value is used, and the lanes may not meet again to share "
-           "it";
+  return getSubgroupHazard(summary, site, target);
+}
+
+bool gpuatomic::canAddInHalves(const UpdateTraits &update) {
+  return update.isIntegerSum && update.partialBytes == 8;
+}
+
+StringRef gpuatomic::getTableObstacle(const KernelSummary &summary,
+                                      unsigned position, const Target &target) {
+  const SiteSummary &site = summary.sites[position];
+  if (!site.buffer)
+    return "its cells cannot be numbered";
+  if (summary.hasDynamicWorkgroupMemory)
+    return "the launch may take all of the workgroup memory; an array of "
+           "static size would lift that";
+  if (site.update.inWorkgroup == Support::Absent &&
+      !canAddInHalves(site.update))
+    return "the target lacks this atomic on workgroup memory, or takes a lock "
+           "for it";
+  Support wideKeys = target.getSupport(
+      {Instruction::Operation::Int64, Scalar::I64, Memory::Workgroup});
+  if (!summary.buffers[*site.buffer].hasBase &&
+      is_contained({Support::Absent, Support::DriverLock}, wideKeys))
+    return "a loaded pointer needs 64-bit atomics on workgroup memory, with no "
+           "lock";
   return "";
+}
+
+bool gpuatomic::canMoveToOtherLane(const KernelSummary &summary, unsigned site,
+                                   const Target &target) {
+  // Nothing orders another lane's atomic before this thread's next access.
+  return getSubgroupObstacle(summary, site, target).empty() &&
+         summary.isKernel && getLaterConflict(summary, site).empty();
 }
 
 StringRef gpuatomic::getDelayObstacle(const KernelSummary &summary,
@@ -130,7 +150,7 @@ bool gpuatomic::canDrawForWorkgroup(const KernelSummary &summary,
   // A barrier would hang a thread that waits for another, and those of the
   // kernel's own could be reached out of turn.
   return summary.obstacle.empty() && !summary.mayWait &&
-         summary.hasIndependentThreads && site.canMeet &&
+         summary.hasIndependentThreads && site.canReconverge &&
          !summary.accesses[site.access].loop && site.isSameInWorkgroup &&
          summary.getFootprint(site).memories.isGlobal() &&
          site.update.combiningObstacle.empty() && site.update.isIntegerSum &&

@@ -21,12 +21,24 @@ llvm::StringRef getKernelObstacle(const KernelSummary &summary, unsigned site);
 /// Why a later access of the function may see whether they have happened.
 llvm::StringRef getLaterConflict(const KernelSummary &summary, unsigned site);
 
-/// Why one lane of a subgroup may not apply the others' operands.
+/// Why one lane of a subgroup may not apply the others' operands, by
+/// the memory model or because of `getSubgroupHazard`.
 llvm::StringRef getSubgroupObstacle(const KernelSummary &summary, unsigned site,
                                     const Target &target);
 
+/// Tells whether a table can hold a 64-bit sum as two 32-bit ones.
+bool canAddInHalves(const UpdateTraits &update);
+
+/// Why a site that may wait until the kernel ends can have no table.
+llvm::StringRef getTableObstacle(const KernelSummary &summary, unsigned site,
+                                 const Target &target);
+
+/// Tells whether another lane may issue the site's atomic.
+bool canMoveToOtherLane(const KernelSummary &summary, unsigned site,
+                        const Target &target);
+
 /// Why `sites`, which wait until the last of them, may not wait for the site
-/// `next` in the same stretch.
+/// `next` in the same segment.
 llvm::StringRef getDelayObstacle(const KernelSummary &summary,
                                  llvm::ArrayRef<unsigned> sites, unsigned next);
 

@@ -43,13 +43,13 @@ struct SitePlan {
   /// It is skipped where a load shows that it would change nothing.
   bool readsFirst = false;
 
-  /// Why it got no register in its loop, why nothing gathers it across the
+  /// Why it got no register in its loop, why nothing privatises it across the
   /// kernel, why its subgroup does not combine, and why the site before it
   /// does not wait for it.
-  llvm::StringRef loopObstacle, gatheringObstacle, combiningObstacle,
+  llvm::StringRef loopObstacle, privatizationObstacle, combiningObstacle,
       batchObstacle;
 
-  bool isGathered() const { return kernelRegister || table; }
+  bool isPrivatized() const { return kernelRegister || table; }
 };
 
 /// Sites that follow each other, and are issued together at the last of them.
@@ -71,7 +71,7 @@ struct BatchPlan {
   /// rest of the plan is for the other subgroups.
   bool triesButterfly = false;
   /// The lanes that skip the sites come by, to take part in the butterfly.
-  bool meets = false;
+  bool reconverges = false;
   /// Runs of lanes with the same addresses are found once, for all sites.
   bool mergesRuns = false;
   llvm::SmallVector<Row, 0> rows;
@@ -81,8 +81,8 @@ struct BatchPlan {
 struct RegisterPlan {
   llvm::SmallVector<unsigned> sites;
   Combining combining = Combining::None;
-  /// The workgroup's totals meet in workgroup memory.
-  bool meetsInWorkgroup = false;
+  /// The workgroup's totals are reduced in workgroup memory.
+  bool reducesInWorkgroup = false;
 };
 
 /// Workgroup memory in front of one buffer: a window, a cache, or both. An
@@ -139,7 +139,7 @@ struct GridPlan {
   /// How many logical threads one thread has in flight at once.
   unsigned width = 1;
 
-  /// A smaller launch or workgroup is not folded, and gathers nothing.
+  /// A smaller launch or workgroup is not folded, and privatises nothing.
   uint64_t minThreads = 0;
   unsigned minWorkgroupSize = 1;
   /// The base-2 logarithms of the threads that must be left running for a fold
@@ -180,7 +180,7 @@ struct SweepPlan {
 };
 
 struct KernelPlan {
-  bool gathers() const { return grid.form != GridPlan::Form::Unchanged; }
+  bool privatizes() const { return grid.form != GridPlan::Form::Unchanged; }
 
   std::vector<SitePlan> sites;
   /// Each is a loop, and how many of its rounds run together.

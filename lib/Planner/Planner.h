@@ -13,7 +13,7 @@ struct Rewrites {
 
   bool loopRegisters = false;
   bool packing = false;
-  bool gathering = false;
+  bool privatization = false;
   bool combining = false;
   /// Batches, tickets, and loads ahead of updates.
   bool issuing = false;

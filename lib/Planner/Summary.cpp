@@ -13,7 +13,7 @@ unsigned KernelSummary::addAccess(MemoryAccess access) {
 
 void KernelSummary::addObstacle(llvm::StringRef why,
                                 std::optional<unsigned> loop) {
-  ++stretch;
+  ++segment;
   if (obstacle.empty())
     obstacle = why;
   for (; loop && loops[*loop].obstacle.empty(); loop = loops[*loop].parent)
@@ -22,14 +22,14 @@ void KernelSummary::addObstacle(llvm::StringRef why,
 
 void KernelSummary::addCollective(bool isUniform,
                                   std::optional<unsigned> loop) {
-  ++stretch;
+  ++segment;
   hasIndependentThreads = false;
   // A thread that has returned counts as having arrived. One that goes on to
   // its next logical thread does not.
   if (!isUniform)
     addObstacle("some threads may skip a barrier or a subgroup op", loop);
   for (; loop && loops[*loop].obstacle.empty(); loop = loops[*loop].parent)
-    loops[*loop].obstacle = "threads meet in the loop";
+    loops[*loop].obstacle = "the loop has a barrier or a subgroup op";
 }
 
 double KernelSummary::getFrequency(std::optional<unsigned> loop) const {
@@ -47,10 +47,10 @@ void KernelSummary::addWork(std::optional<unsigned> loop, bool divides) {
   work += getFrequency(loop) * instructions;
 }
 
-void KernelSummary::addRepeatedLoad(const Progression &acrossThreads,
+void KernelSummary::addRepeatedLoad(const StrideEstimate &acrossThreads,
                                     unsigned bytes) {
   constexpr int64_t lineBytes = 128;
   walksRows |=
-      acrossThreads.step == Progression::Step::Apart ||
+      acrossThreads.kind == StrideEstimate::Kind::Apart ||
       (acrossThreads.isDistinct() && acrossThreads.stride >= lineBytes / bytes);
 }

@@ -12,7 +12,7 @@
 
 #include "Planner/AddressForm.h"
 #include "Planner/Origin.h"
-#include "Planner/Progression.h"
+#include "Planner/StrideEstimate.h"
 #include "gpuatomic/Bundle/Expr.h"
 #include "gpuatomic/Target/Target.h"
 
@@ -98,8 +98,8 @@ struct SiteSummary {
   bool isSameInWorkgroup = false;
   bool isSameAcrossWorkgroups = false;
 
-  /// These three are guesses. The progression counts cells.
-  Progression acrossThreads;
+  /// These three are guesses. The estimate counts cells.
+  StrideEstimate acrossThreads;
   bool isContiguousInLoop = false;
   /// One lane of a subgroup runs it, as under `if (threadIdx.x == 0)`.
   bool isLeaderOnly = false;
@@ -108,10 +108,10 @@ struct SiteSummary {
   std::optional<AddressForm> address;
   /// Sites with the same number run one after the other, in the same threads,
   /// with only arithmetic and accesses between them.
-  unsigned stretch = 0;
+  unsigned segment = 0;
   /// The threads that skip it can be led through its place, in each round of
   /// its loop, or else in the kernel.
-  bool canMeet = false;
+  bool canReconverge = false;
 
   /// A guess: its old value ends a loop.
   bool endsLoop = false;
@@ -129,7 +129,7 @@ struct ExchangeSummary {
   unsigned access = 0;
   bool expectsConstant = false;
   /// These three are guesses, as for a site.
-  Progression acrossThreads;
+  StrideEstimate acrossThreads;
   bool isLeaderOnly = false, endsLoop = false;
 };
 
@@ -139,14 +139,14 @@ struct KernelSummary {
   /// Notes what keeps every update in its place, in the kernel and in `loop`
   /// and those around it.
   void addObstacle(llvm::StringRef why, std::optional<unsigned> loop);
-  /// Notes an op at which threads meet, such as a barrier. `isUniform` says
-  /// that all of a workgroup's threads reach it, or none.
+  /// Notes an op at which threads synchronise, such as a barrier. `isUniform`
+  /// says that all of a workgroup's threads reach it, or none.
   void addCollective(bool isUniform, std::optional<unsigned> loop);
   /// Counts one op. `divides` says that it divides by a variable.
   void addWork(std::optional<unsigned> loop, bool divides);
   /// Notes a load in a loop, at an address that counts `bytes` for a stride
   /// of 1.
-  void addRepeatedLoad(const Progression &acrossThreads, unsigned bytes);
+  void addRepeatedLoad(const StrideEstimate &acrossThreads, unsigned bytes);
   /// How often a thread is taken to run what is directly in `loop`.
   double getFrequency(std::optional<unsigned> loop) const;
 
@@ -160,8 +160,8 @@ struct KernelSummary {
   std::vector<BufferSummary> buffers;
   std::vector<AddressInput> addressInputs;
   std::vector<ExchangeSummary> exchanges;
-  /// The number of the stretch that is being summarised.
-  unsigned stretch = 0;
+  /// The number of the segment that is being summarised.
+  unsigned segment = 0;
 
   bool isKernel = false;
   /// Why workgroups may not run one after another, with their updates put off.

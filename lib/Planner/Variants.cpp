@@ -10,6 +10,7 @@
 #include "Bundle/Shorthand.h"
 #include "Planner/Costs.h"
 #include "Planner/Legality.h"
+#include "Planner/Trace.h"
 #include "Target/Backend.h"
 
 using namespace llvm;
@@ -65,7 +66,7 @@ private:
   /// The buffers fit in declared memory, in that of a launch, or in neither.
   enum class Sizes : uint8_t { Small, Medium, Large };
 
-  std::optional<VariantPlan> planGathering(Sizes sizes);
+  std::optional<VariantPlan> planPrivatization(Sizes sizes);
   bool wantsCache(unsigned buffer) const;
   bool sizeTables(VariantPlan &plan, Sizes sizes);
   void sizeWholeWindow(TablePlan &table, unsigned slots);
@@ -98,7 +99,7 @@ VariantPlanner::VariantPlanner(const KernelSummary &summary,
       inPlace(planInPlace(summary, target)), hasLoops(!summary.loops.empty()) {
   for (auto [position, site] : enumerate(summary.sites))
     if (summary.getFootprint(site).origins.size() == 1 &&
-        getGatheringCost(summary, position).empty() &&
+        getPrivatizationCost(summary, position).empty() &&
         getKernelObstacle(summary, position).empty())
       deferrable.push_back(position);
 
@@ -184,7 +185,7 @@ bool VariantPlanner::sizeTables(VariantPlan &plan, Sizes sizes) {
   });
 }
 
-std::optional<VariantPlan> VariantPlanner::planGathering(Sizes sizes) {
+std::optional<VariantPlan> VariantPlanner::planPrivatization(Sizes sizes) {
   VariantPlan plan;
   plan.grid.usesLaunchMemory = sizes == Sizes::Medium;
   plan.needsThreadBound = !summary.hasIndependentThreads;
@@ -213,7 +214,7 @@ std::optional<VariantPlan> VariantPlanner::planGathering(Sizes sizes) {
   }
   if (hasOneThread())
     for (RegisterPlan &each : plan.registers)
-      each.meetsInWorkgroup = false;
+      each.reducesInWorkgroup = false;
   if (!sizeTables(plan, sizes))
     return std::nullopt;
   return plan;
@@ -255,7 +256,7 @@ void VariantPlanner::planWorkgroups(VariantPlan &plan, Expr wanted) {
 void VariantPlanner::planThreads(VariantPlan &plan) {
   GridPlan &grid = plan.grid;
   plan.conditions.push_back(
-      (hasLoops ? minLoopingThreads : minGatheringThreads) <= threads());
+      (hasLoops ? minLoopingThreads : minPrivatizingThreads) <= threads());
   Expr units = Expr::get(Expr::Op::Units);
   if (!summary.hasIndependentThreads) {
     grid.form = GridPlan::Form::Workgroups;
@@ -288,11 +289,11 @@ void VariantPlanner::planThreads(VariantPlan &plan) {
             std::max(grid.depth, tuning.bytesInFlight /
                                      (grid.width * site.update.cellBytes));
     for (auto [site, own] : zip(summary.sites, plan.sites))
-      own.isCoarsened = grid.adjacent && !own.isGathered();
+      own.isCoarsened = grid.adjacent && !own.isPrivatized();
   }
   // Large workgroups share a table among more threads.
-  bool gathers = !plan.tables.empty() || !plan.registers.empty();
-  unsigned size = !gathers ? 256 : canCoarsen && !hasLoops ? 1024 : 512;
+  bool privatizes = !plan.tables.empty() || !plan.registers.empty();
+  unsigned size = !privatizes ? 256 : canCoarsen && !hasLoops ? 1024 : 512;
   grid.workgroupSize =
       std::min({size, tuning.variantWorkgroupSize, target.maxWorkgroupSize});
   unsigned resident = std::min(tuning.residentThreads / grid.workgroupSize,
@@ -302,7 +303,7 @@ void VariantPlanner::planThreads(VariantPlan &plan) {
         std::min(tuning.variantWorkgroupSize, target.maxWorkgroupSize);
     resident = 1;
   }
-  Expr limit = gathers || target.isCPU ? units * resident : Expr(UINT16_MAX);
+  Expr limit = privatizes || target.isCPU ? units * resident : Expr(UINT16_MAX);
   if (unsigned rounds = tuning.maxLoopRounds)
     limit = minimum(
         maximum(limit, threads() / ((rounds + 1) / (hasLoops ? 256 : 2))),
@@ -317,9 +318,10 @@ void VariantPlanner::addLoopingVariants(std::vector<VariantPlan> &plans) {
     plan.suffix = suffix;
     planThreads(plan);
     planSweeps(summary, target, plan);
+    tracePlan(summary, plan, suffix);
     plans.push_back(std::move(plan));
   };
-  std::optional<VariantPlan> small = planGathering(Sizes::Small);
+  std::optional<VariantPlan> small = planPrivatization(Sizes::Small);
   auto isWhole = [](const TablePlan &it) { return it.holdsWholeBuffer; };
   // The one large workgroup that such a table leaves room for keeps the device
   // busy only if its threads are short and coarsened.
@@ -332,10 +334,10 @@ void VariantPlanner::addLoopingVariants(std::vector<VariantPlan> &plans) {
   if (small && any_of(small->tables, isWhole))
     add(*small, "_private");
   if (std::optional<VariantPlan> medium =
-          triesMedium ? planGathering(Sizes::Medium) : std::nullopt)
+          triesMedium ? planPrivatization(Sizes::Medium) : std::nullopt)
     add(*medium, "_large");
 
-  std::optional<VariantPlan> large = planGathering(Sizes::Large);
+  std::optional<VariantPlan> large = planPrivatization(Sizes::Large);
   if (!large)
     return;
   if (!large->tables.empty())
@@ -358,7 +360,7 @@ static size_t countRewrites(const KernelPlan &plan) {
   size_t count = 0;
   for (const SitePlan &site : plan.sites)
     count += site.loop.has_value() + site.isPacked + site.batch.has_value() +
-             plan.sites[site.leader].isGathered();
+             plan.sites[site.leader].isPrivatized();
   return count;
 }
 

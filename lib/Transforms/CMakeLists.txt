@@ -12,13 +12,13 @@ gpuatomic_add_mlir_library(GPUAtomicTransforms
   Contention/CellWords.cpp
   Contention/Coarsening.cpp
   Contention/Combining.cpp
-  Contention/Gathering.cpp
   Contention/GridLoop.cpp
-  Contention/Meeting.cpp
   Contention/OptimizeKernels.cpp
   Contention/Partial.cpp
   Contention/PlanLaunches.cpp
+  Contention/Privatization.cpp
   Contention/ReadFirst.cpp
+  Contention/Reconvergence.cpp
   Contention/Slots.cpp
   Contention/Subgroup.cpp
   Contention/Sweeps.cpp
@@ -43,6 +43,7 @@ gpuatomic_add_mlir_library(GPUAtomicTransforms
   Legalize/Legalize.cpp
   Legalize/Loops.cpp
   Legalize/Retries.cpp
+  Legalize/RetryPolicy.cpp
   Ordinary/Assertions.cpp
   Ordinary/CheckOps.cpp
   Ordinary/DynamicMemory.cpp

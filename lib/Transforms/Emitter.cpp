@@ -140,9 +140,6 @@ void Emitter::ifThen(Value condition, function_ref<void()> body) {
   body();
 }
 
-// scf's builders hand each callback the builder they were given, so the
-// emitter follows them into the regions.
-
 void Emitter::ifThen(Value condition, function_ref<void()> body,
                      function_ref<void()> otherwise) {
   auto op = create<scf::IfOp>(condition, /*withElseRegion=*/true);
@@ -156,11 +153,24 @@ void Emitter::ifThen(Value condition, function_ref<void()> body,
 Emitter::Values Emitter::ifElse(Value condition,
                                 function_ref<Values()> whenTrue,
                                 function_ref<Values()> whenFalse) {
-  return create<scf::IfOp>(
-             condition,
-             [&](OpBuilder &, Location) { create<scf::YieldOp>(whenTrue()); },
-             [&](OpBuilder &, Location) { create<scf::YieldOp>(whenFalse()); })
-      .getResults();
+  OperationState state(loc, scf::IfOp::getOperationName());
+  auto buildBranch = [&](function_ref<Values()> body) {
+    OpBuilder::InsertionGuard guard(builder);
+    builder.createBlock(state.addRegion());
+    return body();
+  };
+  Values yielded[] = {buildBranch(whenTrue), buildBranch(whenFalse)};
+  state.addOperands(condition);
+  llvm::append_range(state.types, ValueRange(yielded[0]).getTypes());
+  Operation *op = builder.create(state);
+  // A conversion takes new ops in the order of their making, and upstream can
+  // convert a terminator to SPIR-V only after the op around it.
+  OpBuilder::InsertionGuard guard(builder);
+  for (auto [region, values] : llvm::zip_equal(op->getRegions(), yielded)) {
+    builder.setInsertionPointToEnd(&region.front());
+    create<scf::YieldOp>(values);
+  }
+  return op->getResults();
 }
 
 Emitter::Values Emitter::forEach(Operand begin, Operand end, Operand step,
@@ -190,33 +200,32 @@ void Emitter::forEach(Operand begin, Operand end, Operand step,
   });
 }
 
+/// `before` says whether to go on. It and `after` may each update the state.
+static Emitter::Values buildWhile(Emitter &emit, ValueRange initial,
+                                  function_ref<Value(Emitter::Values &)> before,
+                                  function_ref<void(Emitter::Values &)> after) {
+  auto loop =
+      emit.create<scf::WhileOp>(initial.getTypes(), initial, nullptr, nullptr);
+  OpBuilder::InsertionGuard guard(emit.builder);
+  emit.builder.setInsertionPointToStart(loop.getBeforeBody());
+  Emitter::Values state(loop.getBeforeArguments());
+  Value again = before(state);
+  emit.create<scf::ConditionOp>(again, state);
+
+  emit.builder.setInsertionPointToStart(loop.getAfterBody());
+  state = Emitter::Values(loop.getAfterArguments());
+  after(state);
+  emit.create<scf::YieldOp>(state);
+  return loop.getResults();
+}
+
 Emitter::Values Emitter::doWhile(ValueRange initial,
                                  function_ref<Value(Values &)> body) {
-  return create<scf::WhileOp>(
-             initial.getTypes(), initial,
-             [&](OpBuilder &, Location, ValueRange arguments) {
-               Values state = arguments;
-               Value again = body(state);
-               create<scf::ConditionOp>(again, state);
-             },
-             [&](OpBuilder &, Location, ValueRange state) {
-               create<scf::YieldOp>(state);
-             })
-      .getResults();
+  return buildWhile(*this, initial, body, [](Values &) {});
 }
 
 Emitter::Values Emitter::whileDo(ValueRange initial,
                                  function_ref<Value(ValueRange)> condition,
                                  function_ref<void(Values &)> body) {
-  return create<scf::WhileOp>(
-             initial.getTypes(), initial,
-             [&](OpBuilder &, Location, ValueRange state) {
-               create<scf::ConditionOp>(condition(state), state);
-             },
-             [&](OpBuilder &, Location, ValueRange arguments) {
-               Values state = arguments;
-               body(state);
-               create<scf::YieldOp>(state);
-             })
-      .getResults();
+  return buildWhile(*this, initial, condition, body);
 }

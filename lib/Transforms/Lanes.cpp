@@ -4,6 +4,7 @@
 
 #include "gpuatomic/IR/Ops.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace gpuatomic;
@@ -32,6 +33,8 @@ Value gpuatomic::getLaneBit(Emitter &emit, Value lane, Type type) {
 
 Value gpuatomic::buildShuffle(Emitter &emit, Value value, Value from,
                               Value lanes) {
+  if (matchPattern(value, m_Constant()))
+    return value;
   Value bits = emit.toBits(value);
   Value all = emit.constant(bits.getType(), 0);
   for (unsigned low = 0; low < getStorageBits(bits.getType()); low += 32) {

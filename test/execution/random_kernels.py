@@ -497,7 +497,7 @@ class RandomKernel:
 
 
 class GatheringKernel(RandomKernel):
-    """Ends in updates that the optimiser must gather, whatever it makes of those before them.
+    """Ends in updates that the optimiser must privatise, whatever it makes of those before them.
 
     - `separate` reads no id but the global one, so that LLVM IR gets variants too.
     - `overlapping` reaches some outputs through two arguments.
@@ -525,7 +525,7 @@ class GatheringKernel(RandomKernel):
             doors.append((bins, "bins_view", 5))
         skewed = ("divui", 2**20, ("addi", key, 1))
         last = [Modify(*door, skewed, key) for door in doors]
-        # Beside drawn loops, updates outside any loop would be too rare to gather.
+        # Beside drawn loops, updates outside any loop would be too rare to privatise.
         if next(self.variables) != "k0":
             last = [Modify(*door, ("addi", skewed, ("muli", "a", "b")), key) for door in doors]
             last = [While("a", ("remui", key, 5), [While("b", ("addi", "a", 1), last)])]

@@ -108,7 +108,7 @@ def test_cells_that_a_thread_reads_back_stay_in_its_lane(device):
 
 
 @only_on("intel-by-4", *LLVM_GPUS)
-def test_meetings_under_one_condition(device):
+def test_reconverging_twice_under_one_condition(device):
     """Idle lanes join in two butterflies and two tickets, one after the other."""
     body = """
         int row = rows[get_group_id(0)], v = values[i];

@@ -11,10 +11,10 @@ from devices import SUBGROUPS_OF_4, Refusal, on_each_api, on_every_device, only_
 from launch import ROOT, call
 
 EXAMPLES = ROOT / "examples"
-founding = pytest.mark.parametrize(
+on_demo_kernels = pytest.mark.parametrize(
     ("example", "kernel", "problem"),
-    problems.founding(),
-    ids=[k for _, k, _ in problems.founding()],
+    problems.demo_kernels(),
+    ids=[k for _, k, _ in problems.demo_kernels()],
 )
 
 
@@ -24,14 +24,14 @@ def check(device, example, kernel, problem, *flags):
 
 
 @on_every_device
-@founding
+@on_demo_kernels
 @pytest.mark.parametrize("flags", [(), ("--atomics", "none")], ids=["native", "loops"])
-def test_founding_example(device, example, kernel, problem, flags):
+def test_demo_kernel(device, example, kernel, problem, flags):
     check(device, example, kernel, problem, *flags)
 
 
 @only_on("intel-as-iris-xe")
-@founding
+@on_demo_kernels
 def test_iris_xe_runs_all_but_f64(device, example, kernel, problem):
     if kernel != "sum":
         check(device, example, kernel, problem)
@@ -42,7 +42,7 @@ def test_iris_xe_runs_all_but_f64(device, example, kernel, problem):
 
 
 @only_on("intel-reporting-less")
-@founding
+@on_demo_kernels
 def test_least_device_runs_all_but_64_bits(device, example, kernel, problem):
     if kernel not in ("sum", "tallies"):
         check(device, example, kernel, problem)
@@ -87,7 +87,7 @@ def test_command_in_header_runs(path, monkeypatch):
 
 def test_demo_shows_device_strategy_and_results():
     shown = call(Path(sys.executable), EXAMPLES / "demo.py").stdout
-    count = len(problems.founding())
+    count = len(problems.demo_kernels())
     for label in ("device", "strategy", "result", "expected"):
         assert len(re.findall(rf"^  {label} +\S", shown, re.MULTILINE)) >= count
     assert f"{count} of {count} kernels" in shown

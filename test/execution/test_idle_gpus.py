@@ -55,9 +55,9 @@ def test_preset_is_what_the_driver_reports(preset):
     assert json.loads(INTEL[preset].get_target()) | {"name": preset} == described
 
 
-@on_some_gpu(range(len(problems.founding())))
+@on_some_gpu(range(len(problems.demo_kernels())))
 def test_example_launches(store, value, name):
-    example, kernel, problem = problems.founding()[value]
+    example, kernel, problem = problems.demo_kernels()[value]
     bundle, entry = launch_example(store, GPUS[name], example, kernel, problem)
     assert not bundle or entry.startswith(kernel)
 

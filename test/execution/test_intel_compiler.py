@@ -9,7 +9,7 @@ from devices import IS_THOROUGH, Refusal
 from launch import ROOT, call
 
 CHIPS = {"intel-xe-lp": "tgllp", "intel-xe-hpg": "acm-g10", "intel-xe-hpc": "pvc"}
-FOUNDING = ["sum", "neighbours", "generic-pointer", "half-accumulate", "tallies"]
+DEMO_KERNELS = ["sum", "neighbours", "generic-pointer", "half-accumulate", "tallies"]
 WHOLE_KERNELS = ["cloud-in-cell", "finite-element", "k-means", "compaction"]
 BENCHMARKS = ["sum_f32", "histogram", "scatter_f32", "rows_f16", "rows_bf16", "rows_f32"]
 RELAXED = ["--reassociate", "--assume-relaxed"]
@@ -34,8 +34,8 @@ def build(store, target, tmp_path):
 
 
 @pytest.mark.parametrize("target", CHIPS)
-@pytest.mark.parametrize("example", FOUNDING)
-def test_founding_example_builds(build, target, example):
+@pytest.mark.parametrize("example", DEMO_KERNELS)
+def test_demo_kernel_builds(build, target, example):
     source = ROOT / "examples" / f"{example}.mlir"
     if example != "sum" or target == "intel-xe-hpc":
         build(source)

@@ -62,7 +62,7 @@ def half_accumulate():
     return problem
 
 
-FOUNDING = {
+DEMO_KERNELS = {
     "sum": ("sum", with_sizes(problems.total(10_000), 0, 1)),
     "gather_flux": ("sum", with_sizes(problems.gather_flux(), 0, 1, 2)),
     "neighbours_i8": ("neighbours", with_sizes(problems.neighbours(np.int8), 0)),
@@ -74,18 +74,18 @@ FOUNDING = {
 }
 
 
-def check_founding(device, kernel, *flags):
-    example, problem = FOUNDING[kernel]
+def check_demo_kernel(device, kernel, *flags):
+    example, problem = DEMO_KERNELS[kernel]
     triple = "nvptx" if device.driver.api == "cuda" else "spir"
     bundle = device.compile(EXAMPLES / f"{example}.{triple}.ll", "--kernel", kernel, *flags)
     device.launch(bundle, problem)
 
 
 @only_on("intel", "level-zero-gpu")
-@pytest.mark.parametrize("kernel", FOUNDING)
+@pytest.mark.parametrize("kernel", DEMO_KERNELS)
 @pytest.mark.parametrize("flags", [(), LOOPS], ids=["native", "loops"])
-def test_founding_failure_runs_through_level_zero(device, kernel, flags):
-    check_founding(device, kernel, *flags)
+def test_demo_kernel_runs_through_level_zero(device, kernel, flags):
+    check_demo_kernel(device, kernel, *flags)
 
 
 @only_on("cuda")
@@ -93,27 +93,27 @@ def test_founding_failure_runs_through_level_zero(device, kernel, flags):
 @pytest.mark.parametrize(
     "flags", [(), LOOPS, ("--reassociate", "--assume-relaxed")], ids=["native", "loops", "relaxed"]
 )
-def test_founding_failure_runs_on_nvidia(device, kernel, flags):
-    check_founding(device, kernel, *flags)
+def test_demo_kernel_runs_on_nvidia(device, kernel, flags):
+    check_demo_kernel(device, kernel, *flags)
 
 
 @only_on("intel-reporting-less")
 @pytest.mark.parametrize("kernel", ["neighbours_f16", "half_accumulate", "generic_pointer"])
 def test_least_device_runs_f16_and_generic_pointers(device, kernel):
-    check_founding(device, kernel)
+    check_demo_kernel(device, kernel)
 
 
 @only_on("intel-reporting-less")
 @pytest.mark.parametrize(("kernel", "atomic"), [("sum", "fadd"), ("tallies", "fetch_add_8")])
 def test_least_device_refuses_64_bits_at_their_line(device, kernel, atomic):
     with pytest.raises(Refusal, match=f"lacks \\(in function '{kernel}'\\)") as refusal:
-        check_founding(device, kernel)
+        check_demo_kernel(device, kernel)
     assert atomic in refusal.value.line
 
 
 @pytest.mark.parametrize("target", ["intel-xe-lp", "intel-xe-hpc"])
 @pytest.mark.parametrize("example", ["neighbours", "generic-pointer", "half-accumulate", "tallies"])
-def test_intel_compiler_builds_founding_failure(store, tmp_path, target, example):
+def test_intel_compiler_builds_demo_kernel(store, tmp_path, target, example):
     spirv = store.compile(EXAMPLES / f"{example}.spir.ll", target, "--emit", "spirv")
     options = ["-spirv_input", "-file", spirv, "-device", CHIPS[target], "-out_dir", tmp_path]
     assert "Build succeeded" in call(Path(shutil.which("ocloc")), "compile", *options).stdout

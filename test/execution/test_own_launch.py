@@ -1,4 +1,4 @@
-"""The entry point with the kernel's own name gathers updates where it may, and stays right.
+"""The entry point with the kernel's own name privatises updates where it may, and stays right.
 
 Each launch is large enough to fold, and has overlapping arguments that rule every variant out.
 """
@@ -203,7 +203,7 @@ def test_base_pointer_that_is_loaded(device):
     arguments = shadow(arguments | {"places": places, "keys": keys}, expected)
     ir = to_llvm(device, write_c_kernel(body, arguments))
     if device.name == "intel-as-iris-xe":
-        assert_remarks(device.compile(ir), "Nothing is gathered", "with no lock", absent=[FOLDS])
+        assert_remarks(device.compile(ir), "It is not privatised", "with no lock", absent=[FOLDS])
     bundle = device.compile_as_gpu(ir)
     assert_remarks(bundle, FOLDS, CACHE, absent=[WINDOW])
     launch_own(device, bundle, arguments, expected)

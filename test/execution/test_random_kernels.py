@@ -34,7 +34,7 @@ def test_random_kernel(device, seed, level):
 
 
 FORMS = GatheringKernel.FORMS
-GATHERING_KERNELS = {
+PRIVATIZED_KERNELS = {
     ("lavapipe", "mlir"): 4,
     ("intel-by-4", "mlir"): 1,
     ("intel-as-iris-xe", "llvm"): 4,
@@ -46,18 +46,18 @@ GATHERING_KERNELS = {
 }
 
 
-def gathering_cases():
+def privatized_cases():
     """The forms take turns. A seed also picks the launch's shape, so each form meets every one."""
-    for position, ((device, language), count) in enumerate(GATHERING_KERNELS.items()):
+    for position, ((device, language), count) in enumerate(PRIVATIZED_KERNELS.items()):
         for k in range(32 if IS_THOROUGH else count):
             seed = 1001 * position + k + k // len(FORMS) * (len(FORMS) + 1)
             yield device, language, FORMS[k % len(FORMS)], seed
 
 
 @pytest.mark.parametrize(
-    ("device", "language", "form", "seed"), list(gathering_cases()), indirect=["device"]
+    ("device", "language", "form", "seed"), list(privatized_cases()), indirect=["device"]
 )
-def test_gathering_kernel(device, language, form, seed):
+def test_privatized_kernel(device, language, form, seed):
     lacks = ("f64",) if device.name == "intel-as-iris-xe" else ()
     kernel = GatheringKernel(seed, form, language == "llvm", lacks)
     arguments = shadow(kernel.arguments, kernel.expected)

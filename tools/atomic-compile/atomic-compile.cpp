@@ -1,5 +1,6 @@
 //===- atomic-compile.cpp - Compiles kernels for a target -----------------===//
 
+#include "Planner/Trace.h"
 #include "Support/CompileFlags.h"
 #include "Support/Error.h"
 #include "Support/Guard.h"
@@ -40,6 +41,7 @@ struct Flags {
                               cl::value_desc("NAME"),
                               cl::desc("Compile this kernel alone")};
   CompileFlags shared{category};
+  TraceFlag trace;
 };
 } // namespace
 

@@ -1,5 +1,6 @@
 //===- atomic-opt.cpp - mlir-opt with the gpuatomic dialect ---------------===//
 
+#include "Planner/Trace.h"
 #include "Support/Guard.h"
 #include "gpuatomic/Compiler/Registration.h"
 #include "mlir/IR/DialectRegistry.h"
@@ -18,6 +19,7 @@ int main(int argc, char **argv) {
     mlir::registerAllPasses();
     gpuatomic::registerDialect(registry);
     gpuatomic::registerPasses();
+    gpuatomic::TraceFlag trace;
     // The host code beside the kernels may be in any dialect.
     std::string allow = "--allow-unregistered-dialect";
     std::vector<char *> words(argv, argv + argc);

@@ -13,7 +13,7 @@ class RewritePatternSet;
 
 namespace gpuatomic {
 
-/// Adds the patterns that lower every gpuatomic op to `llvm` and `nvvm`. They
+/// Adds the patterns that lower every gpuatomic op to the `llvm` dialect. They
 /// include the expansions, which leave `arith`, `scf`, `vector`, `complex` and
 /// `memref` ops for the other patterns of the conversion.
 void populateGPUAtomicToNVVMPatterns(const mlir::LLVMTypeConverter &converter,

@@ -131,7 +131,7 @@ def LegalizePass : TargetPass<"gpuatomic-legalize"> {
   let options = targetOptions # [
     Option<"indexBits", "index-bitwidth", "unsigned", "64",
            "The width that index will have">,
-    Option<"relieveLoops", "relieve-loops", "bool", "false",
+    Option<"backOff", "back-off", "bool", "false",
            "Let the threads that collide in a loop share their retries and "
            "back off, with subgroup ops">,
   ];
@@ -145,7 +145,7 @@ def OptimizeKernelsPass : TargetPass<"gpuatomic-optimize-kernels"> {
   let summary = "Optimises each kernel for contention, under its own launch";
   let description = [{
     Keeps each signature and each launch. It does all
-    that the next three passes do. It also gathers the updates that can wait
+    that the next three passes do. It also privatises the updates that can wait
     until the kernel ends, in registers and in tables in workgroup memory, and
     folds the grid so that each thread has more of them. The atomics that are
     left may be issued in batches, drawn once for a workgroup, or preceded by a
@@ -175,7 +175,7 @@ def OptimizeKernelsPass : TargetPass<"gpuatomic-optimize-kernels"> {
     Statistic<"numBatches", "batches", "Batches of a thread's atomics">,
     Statistic<"numTickets", "tickets", "Counters drawn once a workgroup">,
   ];
-  let dependentDialects = gatheringDialects;
+  let dependentDialects = privatizationDialects;
 }
 
 def AccumulateInRegistersPass : TargetPass<"gpuatomic-accumulate-in-registers"> {
@@ -231,7 +231,7 @@ def PlanLaunchesPass : TargetPass<"gpuatomic-plan-launches"> {
     launch, and its grid.
   }];
   let statistics = [Statistic<"numVariants", "variants", "Variants added">];
-  let dependentDialects = gatheringDialects;
+  let dependentDialects = privatizationDialects;
 }
 
 def ExactSumPass : TargetPass<"gpuatomic-exact-sum"> {

@@ -22,6 +22,6 @@ defvar expansionDialects = [
   "mlir::LLVM::LLVMDialect", "mlir::math::MathDialect",
   "mlir::memref::MemRefDialect", "mlir::scf::SCFDialect",
   "mlir::vector::VectorDialect"];
-defvar gatheringDialects = expansionDialects # ["mlir::spirv::SPIRVDialect"];
+defvar privatizationDialects = expansionDialects # ["mlir::spirv::SPIRVDialect"];
 
 #endif // GPUATOMIC_TRANSFORMS_TARGETOPTIONS_TD

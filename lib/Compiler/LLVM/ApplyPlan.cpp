@@ -145,7 +145,7 @@ Stitch gpuatomic::applyPlan(llvm::Function &function,
       !plan.batches.empty())
     stitch = [] {};
   issueTogether(summary, plan, sites, stubs);
-  if (plan.gathers())
+  if (plan.privatizes())
     stitch = addDriver(function, summary, plan, sites, stubs);
   const Target &target = stubs.session.target;
   for (auto [site, own] : llvm::zip(sites, plan.sites))
@@ -154,13 +154,13 @@ Stitch gpuatomic::applyPlan(llvm::Function &function,
 
   // The function may now have barriers and memory of its own, and more
   // registers. It may also reach a cell through a copy of its address.
-  if (plan.gathers() || hasTickets || !plan.batches.empty()) {
+  if (plan.privatizes() || hasTickets || !plan.batches.empty()) {
     function.removeFnAttr(llvm::Attribute::Memory);
     function.removeFnAttr(llvm::Attribute::NoSync);
     function.setConvergent();
   }
   StringRef bound = getBackend(target).threadBoundAttribute;
-  if ((plan.gathers() || plan.needsThreadBound) && !bound.empty() &&
+  if ((plan.privatizes() || plan.needsThreadBound) && !bound.empty() &&
       !summary.maxThreads)
     function.addFnAttr(bound, std::to_string(target.maxWorkgroupSize));
   return stitch;

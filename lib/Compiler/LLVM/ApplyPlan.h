@@ -31,7 +31,7 @@ Stitch applyPlan(llvm::Function &function, const LLVMSummary &summary,
                  const KernelPlan &plan, llvm::SmallVector<CalledSite> sites,
                  Stubs &stubs);
 
-/// The part of that which makes `kernel` gather its updates.
+/// The part of that which makes `kernel` privatise its updates.
 Stitch addDriver(llvm::Function &kernel, const LLVMSummary &summary,
                  const KernelPlan &plan, llvm::ArrayRef<CalledSite> sites,
                  Stubs &stubs);

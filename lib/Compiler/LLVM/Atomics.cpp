@@ -54,7 +54,7 @@ private:
   SiteIndex index;
   Stubs stubs;
   std::deque<Planned> planned;
-  /// What kept a site from being gathered, even with the helpers inlined.
+  /// What kept a site from being privatised, even with the helpers inlined.
   DenseMap<unsigned, StringRef> flattenedObstacles;
   std::set<std::pair<const void *, std::string>> explained;
 };
@@ -77,7 +77,7 @@ bool AtomicLowering::gainsFromFlattening(llvm::Function &kernel) {
   RaisedFunction raised(*copy, kernel, index, stubs);
   KernelPlan plan = planInPlace(raised.summary, session.target);
   bool gains = raised.errors.empty() &&
-               (plan.gathers() || !plan.batches.empty() ||
+               (plan.privatizes() || !plan.batches.empty() ||
                 !getVariants(raised.summary).empty() ||
                 llvm::any_of(plan.sites, [](const SitePlan &site) {
                   return site.loop || site.isTicket;
@@ -85,7 +85,7 @@ bool AtomicLowering::gainsFromFlattening(llvm::Function &kernel) {
   for (auto [site, position] : llvm::zip(plan.sites, raised.summarized))
     if (auto number = index.getNumber(raised.sites[position].site);
         number && !gains)
-      flattenedObstacles[*number] = site.gatheringObstacle;
+      flattenedObstacles[*number] = site.privatizationObstacle;
   raised.eraseStubs();
   copy->eraseFromParent();
   return gains;
@@ -112,8 +112,8 @@ void AtomicLowering::explain(const Planned &own,
   for (auto [site, position] : llvm::zip(record.sites, raised.summarized)) {
     auto number = index.getNumber(raised.sites[position].site);
     StringRef obstacle = number ? flattenedObstacles.lookup(*number) : "";
-    if (!site.isGathered() && !obstacle.empty())
-      site.gatheringObstacle = obstacle;
+    if (!site.isPrivatized() && !obstacle.empty())
+      site.privatizationObstacle = obstacle;
   }
   SmallVector<std::string> contention;
   for (const RaisedSite &each : raised.sites)
@@ -219,7 +219,7 @@ LogicalResult AtomicLowering::rewrite(WordReach &words) {
 
   if (failed(session.run(stubs.getModule(), [&](OpPassManager &pm) {
         LegalizePassOptions legalize;
-        legalize.relieveLoops = session.options.optimize;
+        legalize.backOff = session.options.optimize;
         pm.addPass(createLegalizePass(legalize));
       })))
     return failure();

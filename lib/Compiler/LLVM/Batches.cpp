@@ -2,7 +2,7 @@
 
 #include "Compiler/LLVM/ApplyPlan.h"
 
-#include "Compiler/LLVM/IR/Meeting.h"
+#include "Compiler/LLVM/IR/Reconvergence.h"
 #include "Compiler/LLVM/IR/Uniformity.h"
 #include "Compiler/LLVM/Raise.h"
 #include "Transforms/Contention/Batches.h"
@@ -18,7 +18,7 @@ using namespace gpuatomic;
 using Integers = SmallVector<llvm::Value *>;
 
 namespace {
-/// The code that idle threads may run too, as `meet` takes it.
+/// The code that idle threads may run too, as `reconverge` takes it.
 struct Span {
   llvm::Instruction *isActive, *last;
 };
@@ -156,14 +156,15 @@ Span JointSites::tryButterfly(const BatchPlan &plan, const Integers &key) {
                                       &otherwise);
 
   here.SetInsertPoint(butterfly);
-  readdress(
-      key,
-      !plan.meets ? words : llvm::map_to_vector(words, [&](llvm::Value *word) {
-        return compute({word, leader}, getTypes({word}).front(),
-                       [&](Emitter &emit, ValueRange in) {
-                         return broadcast(emit, in[0], in[1], target);
-                       });
-      }));
+  readdress(key, !plan.reconverges
+                     ? words
+                     : llvm::map_to_vector(words, [&](llvm::Value *word) {
+                         return compute(
+                             {word, leader}, getTypes({word}).front(),
+                             [&](Emitter &emit, ValueRange in) {
+                               return broadcast(emit, in[0], in[1], target);
+                             });
+                       }));
   callJointly({isActive}, [&](ArrayRef<ModifyOp> ops, ValueRange in) {
     issueByButterfly(ops, in.front(), plan, target);
   });
@@ -194,8 +195,8 @@ Span JointSites::drawTicket(Combining how) {
 void gpuatomic::issueTogether(const LLVMSummary &summary,
                               const KernelPlan &plan,
                               MutableArrayRef<CalledSite> sites, Stubs &stubs) {
-  // A meeting hides how values were computed, so all are left until last.
-  SmallVector<Span> meetings;
+  // Reconverging hides how values were computed, so all are left until last.
+  SmallVector<Span> reconvergences;
   for (const BatchPlan &batch : plan.batches) {
     JointSites joint(llvm::map_to_vector(batch.sites,
                                          [&](unsigned site) {
@@ -209,13 +210,13 @@ void gpuatomic::issueTogether(const LLVMSummary &summary,
         });
     if (!batch.triesButterfly)
       joint.issue(batch, key);
-    else if (Span span = joint.tryButterfly(batch, key); batch.meets)
-      meetings.push_back(span);
+    else if (Span span = joint.tryButterfly(batch, key); batch.reconverges)
+      reconvergences.push_back(span);
   }
   for (auto [site, own] : llvm::zip(sites, plan.sites))
     if (own.isTicket)
-      meetings.push_back(JointSites({std::exchange(site, {})}, stubs)
-                             .drawTicket(own.combining));
-  for (auto [isActive, last] : meetings)
-    meet(*isActive, *last);
+      reconvergences.push_back(JointSites({std::exchange(site, {})}, stubs)
+                                   .drawTicket(own.combining));
+  for (auto [isActive, last] : reconvergences)
+    reconverge(*isActive, *last);
 }

@@ -11,8 +11,8 @@
 #include "Compiler/LLVM/IR/BuiltIns.h"
 #include "Compiler/LLVM/IR/Uniformity.h"
 #include "Compiler/LLVM/Raise.h"
-#include "Transforms/Contention/Gathering.h"
 #include "Transforms/Contention/Partial.h"
+#include "Transforms/Contention/Privatization.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
@@ -95,7 +95,7 @@ OutlinedBody::OutlinedBody(llvm::Function &kernel, const LLVMSummary &summary,
     func::FuncOp stub = sites[position].stub;
     if (own.table && plan.grid.width > 1) {
       recorded.push_back(position);
-    } else if (own.isGathered()) {
+    } else if (own.isPrivatized()) {
       func::FuncOp hook = stubs.clone(stub);
       tagSite(cast<ModifyOp>(getAtomic(hook)), position);
       hooks.push_back(hook);
@@ -283,7 +283,7 @@ void OutlinedBody::build() {
   const Target &target = stubs.session.target;
   OpBuilder builder(&stubs.session.context);
   const SitePlan *first = &*llvm::find_if(
-      plan.sites, [](const SitePlan &site) { return site.isGathered(); });
+      plan.sites, [](const SitePlan &site) { return site.isPrivatized(); });
   Emitter emit(builder, getModel(first - plan.sites.data()).getLoc());
   driver = stubs.create(builder, emit.loc, {}, emit.getInt(32));
   runsAsLaunched.emplace(emit, emit.constant(emit.getInt(32), 0));

@@ -434,7 +434,7 @@ static LogicalResult convert(Operation *op, ArrayRef<Value> operands,
                              ConversionPatternRewriter &rewriter) {
   const Target *target = shared.targets.find(op);
   if (!target)
-    return failure();
+    return rewriter.notifyMatchFailure(op, "has no target");
   if (target->api != Api::CUDA)
     return emitError(op->getLoc()) << target->name << " does not run PTX";
   if (isBoundElsewhere(op, converter))

@@ -142,15 +142,17 @@ static LogicalResult checkLegal(Lowering &lowering,
                                 const TargetLookup &targets) {
   const Target *target = targets.find(lowering.op);
   if (!target)
-    return failure();
+    return lowering.rewriter.notifyMatchFailure(lowering.op, "has no target");
   if (target->api != (lowering.isShader ? Api::Vulkan : Api::LevelZero))
     return emitError(lowering.op->getLoc())
            << target->name << " does not run "
            << (lowering.isShader ? "Shader" : "Kernel") << " SPIR-V";
   Request request = Request::of(lowering.op);
   request.indexBits = lowering.converter.getIndexTypeBitwidth();
-  return success(chooseStrategy(request, *target).isLegal() &&
-                 !needsExactSum(lowering.op));
+  if (!chooseStrategy(request, *target).isLegal() || needsExactSum(lowering.op))
+    return lowering.rewriter.notifyMatchFailure(lowering.op,
+                                                "is not one instruction");
+  return success();
 }
 
 static LogicalResult lowerAccess(Lowering &lowering, AccessOp op,
@@ -161,7 +163,8 @@ static LogicalResult lowerAccess(Lowering &lowering, AccessOp op,
                           isPointerType(type) ? lowering.getInt(64) : type,
                           op.getView(), op.getSpace());
   if (failed(pointer))
-    return failure();
+    return lowering.rewriter.notifyMatchFailure(
+        op, "has a base that gives no pointer");
   auto fence = [&](spirv::MemorySemantics semantics) {
     if (!lowering.isShader && semantics != spirv::MemorySemantics::None)
       lowering.create<spirv::MemoryBarrierOp>(lowering.getScope(op.getScope()),
@@ -181,15 +184,17 @@ static LogicalResult lowerAccess(Lowering &lowering, AccessOp op,
 
 static LogicalResult lowerAddress(Lowering &lowering, AddressOp op) {
   Value address = lowering.getAddress(0);
-  if (address)
-    lowering.rewriter.replaceOp(op, address);
-  return success(address != nullptr);
+  if (!address)
+    return lowering.rewriter.notifyMatchFailure(
+        op, "is of memory that has no addresses");
+  lowering.rewriter.replaceOp(op, address);
+  return success();
 }
 
 static LogicalResult lowerInSpace(Lowering &lowering, InSpaceOp op) {
   auto generic = dyn_cast<spirv::PointerType>(lowering.operands[0].getType());
   if (lowering.isShader || !generic)
-    return failure();
+    return lowering.rewriter.notifyMatchFailure(op, "needs a generic pointer");
   Value named = lowering.create<spirv::GenericCastToPtrExplicitOp>(
       spirv::PointerType::get(generic.getPointeeType(),
                               getKernelStorage(op.getSpace())),

@@ -118,8 +118,10 @@ void gpuatomic::populateKernelPatterns(const SPIRVTypeConverter &converter,
                                        SPIRVOptions options) {
   addLowering<math::CbrtOp, math::ErfcOp, math::ExpM1Op, math::Log1pOp>(
       converter, patterns, [=](Lowering &lowering, Operation *op) {
-        return success(options.placeholders && !lowering.isShader &&
-                       succeeded(lowerToOpenCL(lowering, op)));
+        if (!options.placeholders || lowering.isShader)
+          return lowering.rewriter.notifyMatchFailure(
+              op, "needs OpenCL's instruction, through a placeholder");
+        return lowerToOpenCL(lowering, op);
       });
   addLowering<math::Exp2Op>(converter, patterns, lowerExp2);
   addLowering<math::TruncOp>(converter, patterns, lowerTrunc);

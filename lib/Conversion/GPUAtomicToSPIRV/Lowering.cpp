@@ -52,7 +52,7 @@ Value Lowering::cast(Value value, Type type) {
 LogicalResult Lowering::replace(Value value) {
   Type type = converter.convertType(op->getResult(0).getType());
   if (!type)
-    return failure();
+    return rewriter.notifyMatchFailure(op, "has a type that SPIR-V lacks");
   rewriter.replaceOp(op, cast(value, type));
   return success();
 }

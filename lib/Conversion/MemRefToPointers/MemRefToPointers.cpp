@@ -63,7 +63,8 @@ struct SinkGenericCasts : RewritePattern {
     // Only global memory has the same address in both spaces.
     if (!named || (isa<LLVM::PtrToIntOp>(op) &&
                    getDeclaredSpace(named.getType()) != Space::Global))
-      return failure();
+      return rewriter.notifyMatchFailure(
+          op, "has no generic cast that can sink past it");
 
     if (auto gep = dyn_cast<LLVM::GEPOp>(op)) {
       Operation *copy = rewriter.clone(*op);

@@ -302,8 +302,11 @@ LogicalResult Rewrite::run() {
     SmallVector<Type> converted;
     return succeeded(converter.convertType(type, converted));
   };
-  if (!llvm::all_of(op->getResultTypes(), isConvertible) || !isSimpleAccess(op))
-    return failure();
+  if (!llvm::all_of(op->getResultTypes(), isConvertible))
+    return rewriter.notifyMatchFailure(
+        op, "has a result that no pointer can stand for");
+  if (!isSimpleAccess(op))
+    return rewriter.notifyMatchFailure(op, "must be expanded first");
   std::optional<Results> results = convertView();
   if (!results)
     results = convertAccess();
@@ -312,7 +315,7 @@ LogicalResult Rewrite::run() {
       llvm::is_contained({"llvm", "nvvm"}, op->getName().getDialectNamespace()))
     results = getResults(cloneWith(getAll()));
   if (!results)
-    return failure();
+    return rewriter.notifyMatchFailure(op, "is neither a view nor an access");
   rewriter.replaceOpWithMultiple(op, std::move(*results));
   return success();
 }

@@ -5,8 +5,8 @@
 #include "Transforms/Contention/Batches.h"
 #include "Transforms/Contention/Butterfly.h"
 #include "Transforms/Contention/CellWords.h"
-#include "Transforms/Contention/Meeting.h"
 #include "Transforms/Contention/Partial.h"
+#include "Transforms/Contention/Reconvergence.h"
 #include "Transforms/Contention/Tickets.h"
 #include "gpuatomic/Analysis/Spaces.h"
 #include "mlir/IR/IRMapping.h"
@@ -60,7 +60,7 @@ static SmallVector<Operation *> tryButterfly(ArrayRef<ModifyOp> ops,
   Value leader = findLeader(emit, isActive, words, target);
   auto butterfly = [&] {
     auto shared = llvm::map_to_vector(words, [&](Value word) {
-      return plan.meets ? broadcast(emit, word, leader, target) : word;
+      return plan.reconverges ? broadcast(emit, word, leader, target) : word;
     });
     issueByButterfly(copyWithKey(emit, ops, key, shared), isActive, plan,
                      target);
@@ -81,7 +81,7 @@ void gpuatomic::issueTogether(const FunctionSummary &summary,
                               const KernelPlan &plan,
                               MutableArrayRef<ModifyOp> sites,
                               const Target &target) {
-  // A meeting hides how values were computed, so all are left until last.
+  // Reconverging hides how values were computed, so all are left until last.
   SmallVector<std::pair<SmallVector<Operation *>, bool>> butterflies;
   for (const BatchPlan &batch : plan.batches) {
     auto ops = llvm::map_to_vector(batch.sites, [&](unsigned site) {
@@ -92,22 +92,22 @@ void gpuatomic::issueTogether(const FunctionSummary &summary,
     });
     if (batch.triesButterfly) {
       butterflies.push_back(
-          {tryButterfly(ops, key, batch, target), batch.meets});
+          {tryButterfly(ops, key, batch, target), batch.reconverges});
       continue;
     }
     OpBuilder builder(ops.back());
     Emitter emit(builder, ops.back().getLoc());
     issueBatch(ops, toWords(emit, key), batch, target);
   }
-  for (const auto &[ops, meets] : butterflies) {
+  for (const auto &[ops, reconverges] : butterflies) {
     Operation *flag = ops.front();
-    flag->getResult(0).replaceAllUsesWith(meets ? meet(ops)
-                                                : flag->getOperand(0));
+    flag->getResult(0).replaceAllUsesWith(reconverges ? reconverge(ops)
+                                                      : flag->getOperand(0));
     flag->erase();
   }
   for (auto [op, site] : llvm::zip(sites, plan.sites))
     if (site.isTicket) {
-      Value isActive = meet(op.getOperation());
+      Value isActive = reconverge(op.getOperation());
       drawForWorkgroup(std::exchange(op, nullptr), isActive, site.combining,
                        target);
     }

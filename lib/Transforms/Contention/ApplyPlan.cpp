@@ -7,8 +7,8 @@
 #include "Target/Backend.h"
 #include "Transforms/Contention/Coarsening.h"
 #include "Transforms/Contention/Combining.h"
-#include "Transforms/Contention/Gathering.h"
 #include "Transforms/Contention/Partial.h"
+#include "Transforms/Contention/Privatization.h"
 #include "Transforms/Contention/ReadFirst.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -121,10 +121,10 @@ private:
 };
 } // namespace
 
-static int64_t gather(FunctionOpInterface kernel,
-                      const FunctionSummary &summary, ArrayRef<ModifyOp> sites,
-                      const KernelPlan &plan, const Target &target,
-                      const LaunchSizes *sizes) {
+static int64_t privatize(FunctionOpInterface kernel,
+                         const FunctionSummary &summary,
+                         ArrayRef<ModifyOp> sites, const KernelPlan &plan,
+                         const Target &target, const LaunchSizes *sizes) {
   RegionBody body(kernel, sites, summary.bufferBases);
   if (sizes) {
     replaceQueries<gpu::GridDimOp>(body.code, sizes->grid);
@@ -170,9 +170,9 @@ int64_t gpuatomic::applyPlan(FunctionOpInterface function,
       tagSite(op, position);
   for (auto [loop, width] : plan.packedLoops)
     pack(cast<scf::ForOp>(summary.loopOps[loop]), width, target);
-  int64_t launchBytes =
-      plan.gathers() ? gather(function, summary, sites, plan, target, sizes)
-                     : 0;
+  int64_t launchBytes = plan.privatizes() ? privatize(function, summary, sites,
+                                                      plan, target, sizes)
+                                          : 0;
   if (plan.needsThreadBound && !summary.maxThreads)
     boundThreads(function, target);
 

@@ -330,7 +330,7 @@ SmallVector<Value> Coarsener::combineCopies(ModifyOp op, Value condition) {
   return olds;
 }
 
-/// Narrow types are left to the tables, which gather them in 32 bits.
+/// Narrow types are left to the tables, which accumulate them in 32 bits.
 static bool canCombineCopies(ModifyOp op, const Target &target) {
   return getCombiningObstacle(op, target).empty() &&
          getStorageBits(op.getType()) >= 32;

@@ -38,7 +38,7 @@ public:
   /// Runs one logical thread, if `exists` holds. Its sites are tagged.
   virtual void run(Emitter &emit, const Position &position,
                    mlir::Value exists) = 0;
-  /// Runs the real thread, for a launch that gathers nothing.
+  /// Runs the real thread, for a launch that privatises nothing.
   virtual void runAsLaunched(Emitter &emit) = 0;
   /// The functions that hold more of the sites that `run` reaches. The code
   /// that replaces those sites uses values of the driver, which the body must

@@ -59,7 +59,7 @@ struct OptimizeKernels
 
   Rewrites getRewrites() const override { return Rewrites::all(); }
   void count(const KernelPlan &plan) override {
-    numFolded += plan.gathers();
+    numFolded += plan.privatizes();
     numRegisters += plan.registers.size();
     numTables += plan.tables.size();
     numBatches += plan.batches.size();

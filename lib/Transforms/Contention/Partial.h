@@ -8,8 +8,9 @@
 
 namespace gpuatomic {
 
-/// How the operands of associative ops of one kind and type are gathered before
-/// they reach their cells. Types narrower than a word are gathered in 32 bits.
+/// How the operands of associative ops of one kind and type are accumulated
+/// before they reach their cells. Types narrower than a word are accumulated in
+/// 32 bits.
 class Partial {
 public:
   /// Has the permissions that all of `models` have.

@@ -8,7 +8,7 @@
 
 namespace gpuatomic {
 
-/// Gathers a workgroup's updates of one buffer. Barriers stand after the
+/// Accumulates a workgroup's updates of one buffer. Barriers stand after the
 /// constructor and before `flush`.
 class Table {
 public:
@@ -22,7 +22,7 @@ public:
   void take(ModifyOp op, unsigned ordinal) const;
   /// Runs at the end of each thread, before the barrier.
   void finishThread(Emitter &emit) const;
-  /// Brings what was gathered to the buffer.
+  /// Brings what was accumulated to the buffer.
   void flush(Emitter &emit) const;
 
 private:

@@ -16,7 +16,7 @@ public:
   using Values = Emitter::Values;
 
   Expander(mlir::OpBuilder &builder, AccessOp op, const Request &request,
-           const Target &target, Relief relief);
+           const Target &target, RetryPolicy policy);
 
   Values expand(Expansion expansion);
 
@@ -63,7 +63,7 @@ private:
   Cell cell;
   const Request &request;
   const Target &target;
-  Relief relief;
+  RetryPolicy policy;
 };
 
 } // namespace gpuatomic

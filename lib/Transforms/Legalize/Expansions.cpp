@@ -21,9 +21,9 @@ using namespace gpuatomic;
 using Values = Expander::Values;
 
 Expander::Expander(OpBuilder &builder, AccessOp op, const Request &request,
-                   const Target &target, Relief relief)
+                   const Target &target, RetryPolicy policy)
     : emit(builder, op.getLoc()), op(op), cell(Cell::of(op)), request(request),
-      target(target), relief(relief) {
+      target(target), policy(policy) {
   // A compare-exchange is as strong on success as on failure.
   cell.order = request.order;
   // What was traced from the base is kept, for a conversion may hide its
@@ -392,7 +392,7 @@ Values Expander::integerMinMax() {
   Value won =
       emit.ltSigned(format.getInfinity(), emit.bitXor(old, winningSign));
   // So rare a loop is not worth more code.
-  relief = Relief::None;
+  policy = RetryPolicy::None;
   return emit.ifElse(
       won, [&] { return loop(); }, [&] { return asFloat({old}); });
 }

@@ -3,9 +3,6 @@
 #include "gpuatomic/Transforms/Legalize.h"
 
 #include "Analysis/Combining.h"
-#include "Analysis/Fences.h"
-#include "Analysis/Waits.h"
-#include "Transforms/Lanes.h"
 #include "Transforms/Legalize/Expander.h"
 #include "Transforms/PassDetail.h"
 #include "gpuatomic/Transforms/Passes.h"
@@ -43,22 +40,6 @@ static bool hidesItsSpace(AccessOp op, const Request &request) {
          getDeclaredSpace(op.getBase().getType()) == Space::Generic;
 }
 
-/// Tells the rewriter of the ops between `previous` and `op`, parents first.
-/// scf's builders make an op after its body, but upstream can convert a yield
-/// to SPIR-V only after the op around it.
-static void announceNewOps(Operation *previous, Operation *op,
-                           RewriterBase &rewriter) {
-  OpBuilder::Listener *listener = rewriter.getListener();
-  if (!listener)
-    return;
-  Operation *next =
-      previous ? previous->getNextNode() : &op->getBlock()->front();
-  for (; next != op; next = next->getNextNode())
-    next->walk<WalkOrder::PreOrder>([&](Operation *added) {
-      listener->notifyOperationInserted(added, {});
-    });
-}
-
 /// Refuses the clauses that an expansion or an instruction would lose.
 static LogicalResult checkClauses(AccessOp op, const Request &request) {
   if (needsExactSum(op)) {
@@ -79,49 +60,10 @@ static LogicalResult checkClauses(AccessOp op, const Request &request) {
   return success();
 }
 
-namespace {
-/// Decides what the loops of a module do about contention.
-class ReliefChooser {
-public:
-  explicit ReliefChooser(Operation *root) : fences(root), waits(root) {}
-
-  Relief choose(AccessOp op, const Request &request, const Target &target);
-
-private:
-  /// Relief makes a loop several times as long.
-  static constexpr unsigned maxLoopsPerFunction = 64;
-
-  DenseMap<Operation *, unsigned> loops;
-  Fences fences;
-  Waits waits;
-};
-} // namespace
-
-Relief ReliefChooser::choose(AccessOp op, const Request &request,
-                             const Target &target) {
-  const MemoryModel &model = getMemoryModel(target);
-  // The threads of one workgroup are too few to make a crowd.
-  if (!getTuning(target).collidesInLoops || !hasLaneOps(target) ||
-      !request.spaces.contains(Space::Global) ||
-      request.scope <= Scope::Workgroup || op->hasAttr(coldAttrName))
-    return Relief::None;
-  if (!model.laneOpsKeepProgress && waits.mayRunWith(op))
-    return Relief::None;
-  if (++loops[op->getParentOfType<FunctionOpInterface>()] > maxLoopsPerFunction)
-    return Relief::None;
-  // An order, or a fence, synchronises only through the thread's own exchange.
-  bool mayShare =
-      !request.resultUsed && request.order == Order::Relaxed &&
-      !op.getIsVolatile() && !fences.mayRunWith(op) &&
-      !request.spaces.contains(Space::Private) &&
-      (model.alwaysReconverges || target.subgroup.maximalReconvergence);
-  return mayShare ? Relief::ShareAndBackOff : Relief::BackOff;
-}
-
 /// Applies one expansion, if `op` needs any.
 static Outcome legalize(Operation *op, const Target &target, unsigned indexBits,
-                        RewriterBase &rewriter, bool mayDeferUses,
-                        ReliefChooser *chooser = nullptr) {
+                        RewriterBase &rewriter,
+                        RetryPolicyChooser *chooser = nullptr) {
   Request request = Request::of(op);
   request.indexBits = indexBits;
   Strategy strategy = chooseStrategy(request, target);
@@ -138,27 +80,25 @@ static Outcome legalize(Operation *op, const Target &target, unsigned indexBits,
   if (strategy.isLegal() && !hidesItsSpace(access, request))
     return Outcome::Legal;
 
-  Operation *previous = op->getPrevNode();
-  OpBuilder builder(op);
   bool isLoop = strategy.expansion == Expansion::Loop ||
                 strategy.expansion == Expansion::MaskedLoop;
-  Relief relief = chooser && isLoop ? chooser->choose(access, request, target)
-                                    : Relief::None;
-  Expander::Values results = Expander(builder, access, request, target, relief)
+  RetryPolicy policy = chooser && isLoop
+                           ? chooser->choose(access, request, target)
+                           : RetryPolicy::None;
+  Expander::Values results = Expander(rewriter, access, request, target, policy)
                                  .expand(strategy.expansion);
-  announceNewOps(previous, op, rewriter);
   if (!request.resultUsed) {
     rewriter.eraseOp(op);
     return Outcome::Expanded;
   }
-  // A dialect conversion moves uses only at its end. The cast, which folds
-  // away, shows in the meantime that the new op's result is wanted.
-  for (Value &result : results)
-    if (mayDeferUses && result.getDefiningOp<AccessOp>())
-      result = UnrealizedConversionCastOp::create(rewriter, op->getLoc(),
-                                                  result.getType(), result)
-                   .getResult(0);
   rewriter.replaceOp(op, results);
+  // A dialect conversion moves the uses only at its end.
+  for (Value result : results)
+    if (auto added = result.getDefiningOp<AccessOp>();
+        added && added->use_empty())
+      rewriter.modifyOpInPlace(added, [&] {
+        added->setAttr(resultUsedAttrName, rewriter.getUnitAttr());
+      });
   return Outcome::Expanded;
 }
 
@@ -176,9 +116,14 @@ public:
   LogicalResult matchAndRewrite(OpT op,
                                 PatternRewriter &rewriter) const override {
     const Target *target = targets.find(op);
-    return success(target &&
-                   legalize(op, *target, indexBits, rewriter,
-                            /*mayDeferUses=*/true) == Outcome::Expanded);
+    if (!target)
+      return rewriter.notifyMatchFailure(op, "has no target");
+    Outcome outcome = legalize(op, *target, indexBits, rewriter);
+    if (outcome == Outcome::Expanded)
+      return success();
+    return rewriter.notifyMatchFailure(op, outcome == Outcome::Legal
+                                               ? "is one instruction already"
+                                               : "is beyond the target");
   }
 
 private:
@@ -203,8 +148,8 @@ struct Legalize : TargetPass<gpuatomic::impl::LegalizePassBase<Legalize>> {
     getOperation()->walk(
         [&](Operation *op) { worklist.notifyOperationInserted(op, {}); });
     IRRewriter rewriter(&getContext(), &worklist);
-    std::optional<ReliefChooser> chooser;
-    if (relieveLoops)
+    std::optional<RetryPolicyChooser> chooser;
+    if (backOff)
       chooser.emplace(getOperation());
     bool refused = false;
     while (!worklist.ops.empty()) {
@@ -213,9 +158,8 @@ struct Legalize : TargetPass<gpuatomic::impl::LegalizePassBase<Legalize>> {
       const Target *target = targets.find(op);
       if (!target)
         return failure();
-      Outcome outcome =
-          legalize(op, *target, indexBits, rewriter, /*mayDeferUses=*/false,
-                   chooser ? &*chooser : nullptr);
+      Outcome outcome = legalize(op, *target, indexBits, rewriter,
+                                 chooser ? &*chooser : nullptr);
       refused |= outcome == Outcome::Refused;
       numExpanded += outcome == Outcome::Expanded;
     }

@@ -43,7 +43,7 @@ Value Expander::retry(const Cell &word, Type type,
   // A release must write, even the same value, for an acquire to pair with.
   bool maySkip = request.order == Order::Relaxed && !cell.isVolatile &&
                  request.access != Request::Access::Store;
-  return RetryLoop(emit, word, type, maySkip, compute).build(relief, target);
+  return RetryLoop(emit, word, type, maySkip, compute).build(policy, target);
 }
 
 Values Expander::loop() {

@@ -115,11 +115,11 @@ void RetryLoop::retryTogether(Value seen, const Target &target) {
   });
 }
 
-Value RetryLoop::build(Relief relief, const Target &target) {
-  if (relief == Relief::BackOff)
+Value RetryLoop::build(RetryPolicy policy, const Target &target) {
+  if (policy == RetryPolicy::BackOff)
     return retryWithPauses(target);
   Value first = load();
-  if (relief == Relief::ShareAndBackOff) {
+  if (policy == RetryPolicy::ShareAndBackOff) {
     Value seen = exchange(first, compute(first));
     emit.ifThen(emit.ne(seen, first), [&] { retryTogether(seen, target); });
     return first;

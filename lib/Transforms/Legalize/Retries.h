@@ -4,20 +4,9 @@
 #define GPUATOMIC_LIB_TRANSFORMS_LEGALIZE_RETRIES_H
 
 #include "Transforms/Emitter.h"
-#include "gpuatomic/IR/Ops.h"
+#include "Transforms/Legalize/RetryPolicy.h"
 
 namespace gpuatomic {
-
-/// What threads that collide in a compare-exchange loop do about it.
-enum class Relief : uint8_t {
-  None,
-  /// A subgroup that keeps failing pauses for longer each time.
-  BackOff,
-  /// The lanes that fail on one word also go on as one: each applies its own
-  /// step in turn, and one of them exchanges the outcome. No step is merged
-  /// with another, so floats round as they would alone. It gives no old value.
-  ShareAndBackOff,
-};
 
 /// Replaces the integer in a word by a function of it. Bits are compared, not
 /// floats: a NaN never equals itself, and the loop would never end.
@@ -32,7 +21,7 @@ public:
   }
 
   /// Gives the integer that was replaced.
-  Value build(Relief relief, const Target &target);
+  Value build(RetryPolicy policy, const Target &target);
 
 private:
   Value load() { return emit.create<LoadOp>(type, word); }

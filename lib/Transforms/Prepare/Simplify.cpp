@@ -37,18 +37,18 @@ static LogicalResult formGlobalId(arith::AddIOp op, PatternRewriter &rewriter) {
       }
     }
   }
-  return failure();
+  return rewriter.notifyMatchFailure(op, "is not a thread's global id");
 }
 
-/// Spells the index dialect's arithmetic in `arith`, which the analyses read.
+/// Converts the index dialect's arithmetic to `arith`, which the analyses read.
 template <typename From, typename To>
-static LogicalResult respell(From op, PatternRewriter &rewriter) {
+static LogicalResult convertBinary(From op, PatternRewriter &rewriter) {
   rewriter.replaceOpWithNewOp<To>(op, op.getLhs(), op.getRhs());
   return success();
 }
 
 template <typename From, typename To>
-static LogicalResult respellCast(From op, PatternRewriter &rewriter) {
+static LogicalResult convertCast(From op, PatternRewriter &rewriter) {
   rewriter.replaceOpWithNewOp<To>(op, op.getType(), op.getInput());
   return success();
 }
@@ -104,15 +104,16 @@ static LogicalResult dissolveScope(memref::AllocaScopeOp op,
 static LogicalResult allowInlining(scf::ExecuteRegionOp op,
                                    PatternRewriter &rewriter) {
   if (!op.getNoInline())
-    return failure();
+    return rewriter.notifyMatchFailure(op, "may be inlined already");
   rewriter.modifyOpInPlace(op, [&] { op.setNoInline(false); });
   return success();
 }
 
 static LogicalResult serializeForall(scf::ForallOp op,
                                      PatternRewriter &rewriter) {
-  return success(op.getNumResults() == 0 && !op.getMapping() &&
-                 succeeded(scf::forallToForLoop(rewriter, op)));
+  if (op.getNumResults() != 0 || op.getMapping())
+    return rewriter.notifyMatchFailure(op, "has results or a mapping");
+  return scf::forallToForLoop(rewriter, op);
 }
 
 static void copyFrom(Emitter &emit, memref::CopyOp op,
@@ -134,7 +135,7 @@ static void copyFrom(Emitter &emit, memref::CopyOp op,
 
 static LogicalResult expandCopy(memref::CopyOp op, PatternRewriter &rewriter) {
   if (!llvm::all_of(op->getOperandTypes(), llvm::IsaPred<MemRefType>))
-    return failure();
+    return rewriter.notifyMatchFailure(op, "has an unranked memref");
   Emitter emit(rewriter, op.getLoc());
   copyFrom(emit, op, {});
   rewriter.eraseOp(op);
@@ -150,7 +151,7 @@ static LogicalResult expandSinCos(math::SincosOp op,
 }
 
 /// Removes what upstream's folders and conversions get wrong.
-static void defuse(Operation *op) {
+static void avoidUpstreamBugs(Operation *op) {
   // A fold of two of these keeps the promise of one for both.
   if (auto truncation = dyn_cast<arith::TruncIOp>(op))
     truncation.setOverflowFlags(arith::IntegerOverflowFlags::none);
@@ -169,7 +170,7 @@ static void defuse(Operation *op) {
 }
 
 LogicalResult gpuatomic::simplify(Operation *root) {
-  root->walk(defuse);
+  root->walk(avoidUpstreamBugs);
   MLIRContext *context = root->getContext();
   RewritePatternSet patterns(context);
   populateAffineToStdConversionPatterns(patterns);
@@ -184,21 +185,21 @@ LogicalResult gpuatomic::simplify(Operation *root) {
   patterns.add(expandCopy);
   patterns.add(expandSinCos);
   patterns.add(formGlobalId);
-  patterns.add(respell<index::AddOp, arith::AddIOp>);
-  patterns.add(respell<index::SubOp, arith::SubIOp>);
-  patterns.add(respell<index::MulOp, arith::MulIOp>);
-  patterns.add(respell<index::DivUOp, arith::DivUIOp>);
-  patterns.add(respell<index::RemUOp, arith::RemUIOp>);
-  patterns.add(respell<index::DivSOp, arith::DivSIOp>);
-  patterns.add(respell<index::RemSOp, arith::RemSIOp>);
-  patterns.add(respell<index::CeilDivUOp, arith::CeilDivUIOp>);
-  patterns.add(respell<index::CeilDivSOp, arith::CeilDivSIOp>);
-  patterns.add(respell<index::FloorDivSOp, arith::FloorDivSIOp>);
-  patterns.add(respell<index::MinUOp, arith::MinUIOp>);
-  patterns.add(respell<index::MinSOp, arith::MinSIOp>);
-  patterns.add(respell<index::MaxUOp, arith::MaxUIOp>);
-  patterns.add(respell<index::MaxSOp, arith::MaxSIOp>);
-  patterns.add(respellCast<index::CastSOp, arith::IndexCastOp>);
-  patterns.add(respellCast<index::CastUOp, arith::IndexCastUIOp>);
+  patterns.add(convertBinary<index::AddOp, arith::AddIOp>);
+  patterns.add(convertBinary<index::SubOp, arith::SubIOp>);
+  patterns.add(convertBinary<index::MulOp, arith::MulIOp>);
+  patterns.add(convertBinary<index::DivUOp, arith::DivUIOp>);
+  patterns.add(convertBinary<index::RemUOp, arith::RemUIOp>);
+  patterns.add(convertBinary<index::DivSOp, arith::DivSIOp>);
+  patterns.add(convertBinary<index::RemSOp, arith::RemSIOp>);
+  patterns.add(convertBinary<index::CeilDivUOp, arith::CeilDivUIOp>);
+  patterns.add(convertBinary<index::CeilDivSOp, arith::CeilDivSIOp>);
+  patterns.add(convertBinary<index::FloorDivSOp, arith::FloorDivSIOp>);
+  patterns.add(convertBinary<index::MinUOp, arith::MinUIOp>);
+  patterns.add(convertBinary<index::MinSOp, arith::MinSIOp>);
+  patterns.add(convertBinary<index::MaxUOp, arith::MaxUIOp>);
+  patterns.add(convertBinary<index::MaxSOp, arith::MaxSIOp>);
+  patterns.add(convertCast<index::CastSOp, arith::IndexCastOp>);
+  patterns.add(convertCast<index::CastUOp, arith::IndexCastUIOp>);
   return applyPatternsGreedily(root, std::move(patterns));
 }

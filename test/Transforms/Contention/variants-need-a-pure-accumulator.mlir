@@ -1,6 +1,6 @@
 // RUN: atomic-opt %s --gpuatomic-plan-launches=target=sm_90 | FileCheck %s --implicit-check-not=workgroup
 
-// No variant of these gathers anything in workgroup memory.
+// No variant of these privatises anything in workgroup memory.
 // CHECK: gpu.func @has_a_fence
 gpu.module @kernels {
   gpu.func @buffer_is_read(%m: memref<?xi32>, %v: i32, %n: index) kernel {

@@ -1,4 +1,4 @@
-// RUN: atomic-opt %s --gpuatomic-legalize='target=sm_90 relieve-loops=true' | FileCheck %s
+// RUN: atomic-opt %s --gpuatomic-legalize='target=sm_90 back-off=true' | FileCheck %s
 
 gpu.module @kernels {
   // The first attempt is the thread's own. Those that fail go on together.

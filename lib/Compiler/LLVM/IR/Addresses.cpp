@@ -47,9 +47,9 @@ std::optional<LLVMAddresses::Sum> LLVMAddresses::expand(Value *value) {
     return std::nullopt;
   if (match(b, m_APInt(constant)))
     return Sum{{{a, constant->getSExtValue()}}};
-  if (!uniformity.getProgression(b).isShared())
+  if (!uniformity.estimateStride(b).isShared())
     std::swap(a, b);
-  if (!uniformity.getProgression(b).isShared())
+  if (!uniformity.estimateStride(b).isShared())
     return std::nullopt;
   return Sum{{{a, getStride(b)}, {b, 0}}};
 }
@@ -58,5 +58,5 @@ gpuatomic::AddressInput LLVMAddresses::describe(Value *value) {
   if (uniformity.isSameInWorkgroup(value))
     return {};
   return {unsigned(layout.getTypeSizeInBits(value->getType())),
-          uniformity.getProgression(value).isShared()};
+          uniformity.estimateStride(value).isShared()};
 }

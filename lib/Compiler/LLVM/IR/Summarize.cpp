@@ -4,9 +4,9 @@
 
 #include "Compiler/LLVM/IR/Addresses.h"
 #include "Compiler/LLVM/IR/BuiltIns.h"
-#include "Compiler/LLVM/IR/Meeting.h"
 #include "Compiler/LLVM/IR/Origins.h"
 #include "Compiler/LLVM/IR/Parameters.h"
+#include "Compiler/LLVM/IR/Reconvergence.h"
 #include "Compiler/LLVM/IR/Uniformity.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SCCIterator.h"
@@ -53,7 +53,7 @@ private:
   LoopInfo loops;
   Uniformity uniformity;
   LLVMAddresses addresses;
-  bool canMeet;
+  bool canReconverge;
   SmallVector<ArgumentField> fields;
   std::optional<DenseSet<const BasicBlock *>> divergent;
   DenseSet<const BasicBlock *> leaderBlocks;
@@ -73,7 +73,7 @@ Summarizer::Summarizer(Function &function, const Sites &sites, bool mayRunFence,
     : function(function), module(*function.getParent()), sites(sites),
       dominators(function), loops(dominators), uniformity(function, loops),
       addresses(uniformity, module.getDataLayout()),
-      canMeet(canMeetIn(function)), fields(getFields(function)) {
+      canReconverge(canReconvergeIn(function)), fields(getFields(function)) {
   summary.isKernel = isKernel(function);
   summary.canShareAtomics = false;
   summary.mayWait = mayWait;
@@ -91,7 +91,7 @@ Summarizer::Summarizer(Function &function, const Sites &sites, bool mayRunFence,
     for (BasicBlock *block : reverse(blocks)) {
       const Loop *around = loops.getLoopFor(block);
       loop = around ? std::optional(loopPositions[around]) : std::nullopt;
-      ++summary.stretch;
+      ++summary.segment;
       for_each(*block, [&](llvm::Instruction &it) { visit(it); });
     }
   }
@@ -174,7 +174,7 @@ static unsigned guessRounds(const Loop &loop) {
 void Summarizer::findLoops() {
   ReversePostOrderTraversal<const Function *> order(&function);
   bool isIrreducible = containsIrreducibleCFG<const BasicBlock *>(order, loops);
-  canMeet &= !isIrreducible;
+  canReconverge &= !isIrreducible;
   if (isIrreducible)
     summary.addObstacle(obstacles::unstructured, std::nullopt);
   for (Loop *each : loops.getLoopsInPreorder()) {
@@ -319,13 +319,13 @@ void Summarizer::addSite(const DescribedSite &atomic, unsigned access) {
     site.invariantLoop = loopPositions[around];
   site.isSameInWorkgroup = uniformity.isSameInWorkgroup(pointer);
   site.isSameAcrossWorkgroups = uniformity.isSameAcrossWorkgroups(pointer);
-  site.acrossThreads = uniformity.getProgression(pointer);
+  site.acrossThreads = uniformity.estimateStride(pointer);
   if (site.acrossThreads.stride % site.update.cellBytes == 0)
     site.acrossThreads.stride /= site.update.cellBytes;
   site.isLeaderOnly = leaderBlocks.contains(block);
   site.address = addresses.find({{{pointer, 1}}});
-  site.stretch = summary.stretch;
-  site.canMeet = canMeet;
+  site.segment = summary.segment;
+  site.canReconverge = canReconverge;
   site.endsLoop = endsLoop(*atomic.site->instruction, loops);
   summary.accesses[access].site = summary.sites.size();
   summary.sites.push_back(site);
@@ -359,7 +359,7 @@ void Summarizer::visitAtomic(const DescribedSite &atomic) {
   if (atomic.canReadFirst && access) {
     summary.exchanges.push_back(
         {*access, isa<ConstantData>(site.expected),
-         uniformity.getProgression(site.pointer),
+         uniformity.estimateStride(site.pointer),
          leaderBlocks.contains(site.instruction->getParent()),
          endsLoop(*site.instruction, loops)});
     summary.exchangeInstructions.push_back(site.instruction);
@@ -434,7 +434,7 @@ void Summarizer::visit(llvm::Instruction &instruction) {
     else if (instruction.isVolatile())
       summary.addCollective(/*isUniform=*/false, loop);
     if (loop && isa<LoadInst>(instruction))
-      summary.addRepeatedLoad(uniformity.getProgression(pointer), 1);
+      summary.addRepeatedLoad(uniformity.estimateStride(pointer), 1);
     if (auto access = addAccess(pointer, getLoadStoreType(&instruction)))
       summary.accesses[*access].isLoad = isa<LoadInst>(instruction);
   } else if (instruction.mayReadOrWriteMemory() ||

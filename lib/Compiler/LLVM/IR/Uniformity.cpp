@@ -13,7 +13,7 @@
 using namespace llvm;
 using namespace llvm::PatternMatch;
 using gpuatomic::BuiltIn;
-using gpuatomic::Progression;
+using gpuatomic::StrideEstimate;
 using gpuatomic::Uniformity;
 
 using Call = BuiltIn::Kind;
@@ -32,7 +32,7 @@ Uniformity::Uniformity(Function &function, const LoopInfo &loops)
     facts.readsMore = !isKernel(function) ||
                       (argument.hasByValAttr() && !isUnchanged(&argument));
     if (facts.readsMore)
-      facts.progression = Progression::unknown();
+      facts.estimate = StrideEstimate::unknown();
   }
   for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&function))
     for (llvm::Instruction &instruction : *block)
@@ -46,7 +46,7 @@ Uniformity::Facts Uniformity::get(Value *value) const {
   Facts facts = known.lookup(value);
   auto *constant = dyn_cast<ConstantInt>(value);
   if (constant && constant->getBitWidth() <= 64)
-    facts.progression = Progression::ofConstant(constant->getSExtValue());
+    facts.estimate = StrideEstimate::ofConstant(constant->getSExtValue());
   return facts;
 }
 
@@ -65,7 +65,7 @@ bool Uniformity::canRecompute(llvm::Instruction &instruction) const {
 
 Uniformity::Facts Uniformity::compute(llvm::Instruction &instruction) const {
   Facts facts;
-  facts.progression = guess(instruction);
+  facts.estimate = guess(instruction);
   if (!canRecompute(instruction)) {
     facts.readsMore = true;
     facts.changesIn = loops.getLoopFor(instruction.getParent());
@@ -102,36 +102,36 @@ bool Uniformity::isInvariant(Value *value, const Loop *loop) const {
   return !changesIn || !loop->contains(changesIn);
 }
 
-Progression Uniformity::getProgression(Value *value) const {
-  return get(value).progression;
+StrideEstimate Uniformity::estimateStride(Value *value) const {
+  return get(value).estimate;
 }
 
-/// A counter keeps the progression that it starts with.
-Progression Uniformity::guessPhi(PHINode &phi) const {
-  Progression mixed, start;
+/// A counter keeps the estimate that it starts with.
+StrideEstimate Uniformity::guessPhi(PHINode &phi) const {
+  StrideEstimate mixed, start;
   unsigned starts = 0;
   bool counts = false;
   for (Value *incoming : phi.incoming_values()) {
     if (!isa<llvm::Instruction>(incoming) || known.contains(incoming)) {
-      start = getProgression(incoming);
+      start = estimateStride(incoming);
       mixed = mixed.mix(start);
       ++starts;
     } else if (match(incoming, m_c_Add(m_Specific(&phi), m_Value())) ||
                match(incoming, m_PtrAdd(m_Specific(&phi), m_Value()))) {
       counts = true;
     } else {
-      return Progression::unknown();
+      return StrideEstimate::unknown();
     }
   }
   // A loop that is unrolled leaves its counter to another, through a phi.
   if (starts > 1 &&
       all_of(phi.incoming_values(),
              [&](Value *incoming) {
-               Progression each = getProgression(incoming);
+               StrideEstimate each = estimateStride(incoming);
                return !known.contains(incoming) || each.hasStride(start.stride);
              }) &&
       start.isDistinct()) {
-    mixed.step = Progression::Step::Known;
+    mixed.kind = StrideEstimate::Kind::Known;
     mixed.stride = start.stride;
   }
   if (starts == 1)
@@ -139,51 +139,52 @@ Progression Uniformity::guessPhi(PHINode &phi) const {
   return counts ? mixed.count() : mixed;
 }
 
-Progression Uniformity::guessAddress(GetElementPtrInst &address) const {
-  Progression sum = getProgression(address.getPointerOperand());
+StrideEstimate Uniformity::guessAddress(GetElementPtrInst &address) const {
+  StrideEstimate sum = estimateStride(address.getPointerOperand());
   for (auto it = gep_type_begin(address); it != gep_type_end(address); ++it)
     if (it.isSequential())
       sum =
-          sum.add(getProgression(it.getOperand())
-                      .multiply(Progression::ofConstant(
+          sum.add(estimateStride(it.getOperand())
+                      .multiply(StrideEstimate::ofConstant(
                           it.getSequentialElementStride(address.getDataLayout())
                               .getKnownMinValue())));
   return sum;
 }
 
-Progression Uniformity::guess(llvm::Instruction &instruction) const {
+StrideEstimate Uniformity::guess(llvm::Instruction &instruction) const {
   if (auto *phi = dyn_cast<PHINode>(&instruction))
     return guessPhi(*phi);
   if (auto *address = dyn_cast<GetElementPtrInst>(&instruction))
     return guessAddress(*address);
   if (auto *load = dyn_cast<LoadInst>(&instruction))
-    return getProgression(load->getPointerOperand())
+    return estimateStride(load->getPointerOperand())
         .load(getMemories(load->getPointerOperand(), *load->getModule())
                   .isWorkgroup());
   if (isa<AllocaInst>(instruction) || instruction.isAtomic())
-    return Progression::unknown();
+    return StrideEstimate::unknown();
   if (isa<CallBase>(instruction)) {
     BuiltIn builtIn = getCalledBuiltIn(instruction);
     bool isThread =
         builtIn.kind == Call::ThreadId || builtIn.kind == Call::GlobalId;
-    Progression id =
+    StrideEstimate id =
         builtIn.kind == Call::LaneId || (isThread && builtIn.dimension == 0U)
-            ? Progression::ofIndex()
-            : Progression();
+            ? StrideEstimate::ofIndex()
+            : StrideEstimate();
     id.followsThread = isThread || builtIn.kind == Call::LaneId;
     id.followsGrid = id.followsPlace =
         builtIn.kind == Call::GlobalId || builtIn.kind == Call::WorkgroupId;
     if (builtIn.isLaunchQuery() || builtIn.kind == Call::LaneId)
       return id;
     if (builtIn.kind != Call::Pure && builtIn.kind != Call::AccessesOperands)
-      return Progression::unknown();
+      return StrideEstimate::unknown();
   }
 
   Value *a, *b;
   uint64_t bits;
-  auto of = [&](Value *value) { return getProgression(value); };
+  auto of = [&](Value *value) { return estimateStride(value); };
   auto power = [&] {
-    return Progression::ofConstant(int64_t(1) << std::min<uint64_t>(bits, 62));
+    return StrideEstimate::ofConstant(int64_t(1)
+                                      << std::min<uint64_t>(bits, 62));
   };
   if (isa<TruncInst, ZExtInst, SExtInst, AddrSpaceCastInst, PtrToIntInst,
           IntToPtrInst, FreezeInst>(instruction))
@@ -207,8 +208,8 @@ Progression Uniformity::guess(llvm::Instruction &instruction) const {
       isMask_64(bits))
     return bits >= UINT32_MAX
                ? of(a)
-               : of(a).remainder(Progression::ofConstant(bits + 1));
-  Progression mixed;
+               : of(a).remainder(StrideEstimate::ofConstant(bits + 1));
+  StrideEstimate mixed;
   for (Value *operand : instruction.operands())
     mixed = mixed.mix(of(operand));
   return mixed;
@@ -232,7 +233,7 @@ bool Uniformity::selectsOneLane(Value *condition, bool truth) const {
     if (match(b, m_Zero()) && !match(a, m_Or(m_Value(x), m_Value(y))))
       x = y = a;
     for (Value *part : {x, y})
-      if (getProgression(part).subtract(getProgression(b)).isDistinct())
+      if (estimateStride(part).subtract(estimateStride(b)).isDistinct())
         return true;
   }
   return false;

@@ -3,7 +3,7 @@
 #ifndef GPUATOMIC_LIB_COMPILER_LLVM_IR_UNIFORMITY_H
 #define GPUATOMIC_LIB_COMPILER_LLVM_IR_UNIFORMITY_H
 
-#include "Planner/Progression.h"
+#include "Planner/StrideEstimate.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -26,7 +26,7 @@ public:
   }
 
   /// Along x. That of a pointer counts bytes.
-  Progression getProgression(llvm::Value *value) const;
+  StrideEstimate estimateStride(llvm::Value *value) const;
   /// Guesses whether `condition` has the value `truth` in one lane at most.
   bool selectsOneLane(llvm::Value *condition, bool truth) const;
 
@@ -36,15 +36,15 @@ private:
     bool readsThread = false, readsWorkgroup = false, readsMore = false;
     /// The innermost loop whose rounds may change it.
     const llvm::Loop *changesIn = nullptr;
-    Progression progression;
+    StrideEstimate estimate;
   };
 
   Facts get(llvm::Value *value) const;
   Facts compute(llvm::Instruction &instruction) const;
   bool canRecompute(llvm::Instruction &instruction) const;
-  Progression guess(llvm::Instruction &instruction) const;
-  Progression guessPhi(llvm::PHINode &phi) const;
-  Progression guessAddress(llvm::GetElementPtrInst &address) const;
+  StrideEstimate guess(llvm::Instruction &instruction) const;
+  StrideEstimate guessPhi(llvm::PHINode &phi) const;
+  StrideEstimate guessAddress(llvm::GetElementPtrInst &address) const;
 
   const llvm::LoopInfo &loops;
   llvm::DenseSet<const llvm::Argument *> unchanged;

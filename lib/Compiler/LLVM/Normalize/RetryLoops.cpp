@@ -11,7 +11,7 @@
 #include "Compiler/LLVM/IR/BuiltIns.h"
 #include "Compiler/LLVM/IR/Flatten.h"
 #include "Compiler/LLVM/IR/Splice.h"
-#include "Compiler/LLVM/Normalize/Step.h"
+#include "Compiler/LLVM/Normalize/UpdateFunction.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -224,7 +224,7 @@ static AtomicOrdering getOrdering(const RetryRegion &region) {
 }
 
 /// Leaves the region to work out its own results from `old`, as in the run that
-/// the step stands for.
+/// the update stands for.
 static void replay(const RetryRegion &region, Value *old) {
   for (llvm::Instruction *access : region.getInstructions()) {
     if (!isa<LoadInst, AtomicCmpXchgInst>(access))
@@ -253,15 +253,15 @@ static Value *getPointer(const RetryRegion &region) {
 
 static llvm::Instruction *createUpdate(IRBuilder<> &builder,
                                        const RetryRegion &region, Scope scope,
-                                       Function &step,
+                                       Function &update,
                                        ArrayRef<Value *> captures) {
-  Type *type = step.getReturnType();
+  Type *type = update.getReturnType();
   SmallVector<Value *> arguments = {
       getPointer(region), builder.getInt32(unsigned(scope)),
-      builder.getInt32(unsigned(readOrder(getOrdering(region)))), &step};
+      builder.getInt32(unsigned(readOrder(getOrdering(region)))), &update};
   append_range(arguments, captures);
   return builder.CreateCall(
-      step.getParent()->getOrInsertFunction(
+      update.getParent()->getOrInsertFunction(
           (updatePrefix + Twine(type->getIntegerBitWidth())).str(),
           FunctionType::get(type, /*isVarArg=*/true)),
       arguments);
@@ -269,13 +269,13 @@ static llvm::Instruction *createUpdate(IRBuilder<> &builder,
 
 static llvm::Instruction *
 createModify(IRBuilder<> &builder, const RetryRegion &region,
-             std::pair<AtomicRMWInst::BinOp, Type *> form, Function &step,
+             std::pair<AtomicRMWInst::BinOp, Type *> form, Function &update,
              ArrayRef<Value *> captures) {
   auto [operation, type] = form;
   SmallVector<Value *> arguments = {
-      Constant::getNullValue(step.getReturnType())};
+      Constant::getNullValue(update.getReturnType())};
   append_range(arguments, captures);
-  CallInst *operand = builder.CreateCall(&step, arguments);
+  CallInst *operand = builder.CreateCall(&update, arguments);
   AtomicRMWInst *modify = builder.CreateAtomicRMW(
       operation, getPointer(region), fromBits(builder, operand, type),
       region.exchange->getAlign(), getOrdering(region),
@@ -283,10 +283,11 @@ createModify(IRBuilder<> &builder, const RetryRegion &region,
   bool adds =
       operation == AtomicRMWInst::FAdd || operation == AtomicRMWInst::FSub;
   if (adds && !type->isVectorTy() &&
-      step.getDenormalMode(type->getFltSemantics()) == DenormalMode::getIEEE())
-    modify->setMetadata(subnormalsKind, MDNode::get(step.getContext(), {}));
+      update.getDenormalMode(type->getFltSemantics()) ==
+          DenormalMode::getIEEE())
+    modify->setMetadata(subnormalsKind, MDNode::get(update.getContext(), {}));
   inlineCall(*operand);
-  step.eraseFromParent();
+  update.eraseFromParent();
   return modify;
 }
 
@@ -297,23 +298,23 @@ static bool isMinOrMax(AtomicRMWInst::BinOp operation) {
 
 static bool raise(const RetryRegion &region, Scope scope,
                   NoteReplacement note) {
-  std::optional<Step> step = buildStep(region);
-  if (!step)
+  std::optional<UpdateFunction> update = buildUpdateFunction(region);
+  if (!update)
     return false;
-  auto form = reduceToOperand(*step->function);
+  auto form = reduceToOperand(*update->function);
   // A guard saves atomics. It is given up only for one that can be combined.
   if (hasGuard(region) && (!form || !isMinOrMax(form->first) ||
                            getOrdering(region) != AtomicOrdering::Monotonic)) {
-    step->function->eraseFromParent();
+    update->function->eraseFromParent();
     return false;
   }
   IRBuilder<> builder(region.start);
   builder.SetCurrentDebugLocation(region.exchange->getDebugLoc());
   SmallVector<Value *> captures = map_to_vector(
-      step->captures, [&](Value *value) { return toBits(builder, value); });
+      update->captures, [&](Value *value) { return toBits(builder, value); });
   llvm::Instruction *atomic =
-      form ? createModify(builder, region, *form, *step->function, captures)
-           : createUpdate(builder, region, scope, *step->function, captures);
+      form ? createModify(builder, region, *form, *update->function, captures)
+           : createUpdate(builder, region, scope, *update->function, captures);
   note(*region.exchange, *atomic);
   replay(region, toBits(builder, atomic));
   return true;

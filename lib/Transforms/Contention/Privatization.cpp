@@ -1,6 +1,6 @@
-//===- Gathering.cpp - Updates that wait for the end ----------------------===//
+//===- Privatization.cpp - Updates that wait for the end ------------------===//
 
-#include "Transforms/Contention/Gathering.h"
+#include "Transforms/Contention/Privatization.h"
 
 #include "Transforms/Contention/Combining.h"
 #include "Transforms/Contention/GridLoop.h"
@@ -41,7 +41,7 @@ public:
                  KernelBody &body)
       : workgroup(workgroup), plan(plan), body(body), partial(models),
         total(emit, partial.getIdentity(emit)) {
-    if (!plan.meetsInWorkgroup)
+    if (!plan.reducesInWorkgroup)
       return;
     slot = workgroup.declare(emit, partial.getType(), 1);
     emit.ifThen(emit.eq(workgroup.thread, 0), [&] {
@@ -94,10 +94,10 @@ private:
 };
 
 /// The registers and tables of one plan.
-class Gatherer {
+class Privatizer {
 public:
-  Gatherer(Emitter &emit, const Workgroup &workgroup, const KernelPlan &plan,
-           KernelBody &body);
+  Privatizer(Emitter &emit, const Workgroup &workgroup, const KernelPlan &plan,
+             KernelBody &body);
 
   void takeSites(Operation *root) const;
   void finish(Emitter &emit) const;
@@ -112,8 +112,8 @@ private:
 };
 } // namespace
 
-Gatherer::Gatherer(Emitter &emit, const Workgroup &workgroup,
-                   const KernelPlan &plan, KernelBody &body)
+Privatizer::Privatizer(Emitter &emit, const Workgroup &workgroup,
+                       const KernelPlan &plan, KernelBody &body)
     : workgroup(workgroup), plan(plan) {
   auto getModels = [&](ArrayRef<unsigned> sites) {
     return llvm::map_to_vector(
@@ -127,16 +127,16 @@ Gatherer::Gatherer(Emitter &emit, const Workgroup &workgroup,
   synchronize(emit);
 }
 
-void Gatherer::synchronize(Emitter &emit) const {
+void Privatizer::synchronize(Emitter &emit) const {
   bool sharesMemory = !tables.empty() ||
                       llvm::any_of(plan.registers, [](const RegisterPlan &it) {
-                        return it.meetsInWorkgroup;
+                        return it.reducesInWorkgroup;
                       });
   if (sharesMemory && !workgroup.hasOneThread())
     emit.create<gpu::BarrierOp>();
 }
 
-void Gatherer::takeSites(Operation *root) const {
+void Privatizer::takeSites(Operation *root) const {
   for (auto [op, position] : findTaggedSites(root)) {
     const SitePlan &site = plan.sites[position];
     if (site.kernelRegister) {
@@ -149,7 +149,7 @@ void Gatherer::takeSites(Operation *root) const {
   }
 }
 
-void Gatherer::finish(Emitter &emit) const {
+void Privatizer::finish(Emitter &emit) const {
   for (const KernelRegister &each : registers)
     each.finishThread(emit);
   for (const Table &table : tables)
@@ -174,20 +174,20 @@ int64_t gpuatomic::buildDriver(Emitter &emit, FunctionOpInterface function,
     Workgroup workgroup = {function, target, grid.getThread(),
                            grid.getThreadCount(),
                            plan.grid.usesLaunchMemory ? &launchBytes : nullptr};
-    auto gather = [&] {
-      Gatherer gatherer(emit, workgroup, plan, body);
+    auto privatize = [&] {
+      Privatizer privatizer(emit, workgroup, plan, body);
       // The threads are coarsened first, since a table's steps must not
       // interleave.
       grid.loop();
-      gatherer.takeSites(&*std::prev(emit.builder.getInsertionPoint()));
+      privatizer.takeSites(&*std::prev(emit.builder.getInsertionPoint()));
       for (Operation *hook : body.getHooks())
-        gatherer.takeSites(hook);
-      gatherer.finish(emit);
+        privatizer.takeSites(hook);
+      privatizer.finish(emit);
     };
     if (plan.sweeps)
-      trySweeps(emit, grid, workgroup, *plan.sweeps, gather);
+      trySweeps(emit, grid, workgroup, *plan.sweeps, privatize);
     else
-      gather();
+      privatize();
   });
   return launchBytes;
 }

@@ -1,7 +1,7 @@
-//===- Meeting.h - Leads idle threads past some ops -------------*- C++ -*-===//
+//===- Reconvergence.h - Leads idle threads past some ops -------*- C++ -*-===//
 
-#ifndef GPUATOMIC_LIB_TRANSFORMS_CONTENTION_MEETING_H
-#define GPUATOMIC_LIB_TRANSFORMS_CONTENTION_MEETING_H
+#ifndef GPUATOMIC_LIB_TRANSFORMS_CONTENTION_RECONVERGENCE_H
+#define GPUATOMIC_LIB_TRANSFORMS_CONTENTION_RECONVERGENCE_H
 
 #include "mlir/IR/Operation.h"
 
@@ -11,8 +11,8 @@ namespace gpuatomic {
 /// those is cut in two, so no thread's own order changes. Gives the condition
 /// under which the ops used to run; the caller must see that they have no
 /// effect without it.
-mlir::Value meet(llvm::ArrayRef<mlir::Operation *> ops);
+mlir::Value reconverge(llvm::ArrayRef<mlir::Operation *> ops);
 
 } // namespace gpuatomic
 
-#endif // GPUATOMIC_LIB_TRANSFORMS_CONTENTION_MEETING_H
+#endif // GPUATOMIC_LIB_TRANSFORMS_CONTENTION_RECONVERGENCE_H

@@ -1,6 +1,6 @@
-//===- Meeting.cpp - Leads idle threads past code -------------------------===//
+//===- Reconvergence.cpp - Leads idle threads past code -------------------===//
 
-#include "Compiler/LLVM/IR/Meeting.h"
+#include "Compiler/LLVM/IR/Reconvergence.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -14,7 +14,7 @@ using namespace llvm;
 
 using Blocks = SmallSetVector<BasicBlock *, 16>;
 
-bool gpuatomic::canMeetIn(const Function &function) {
+bool gpuatomic::canReconvergeIn(const Function &function) {
   return all_of(instructions(function), [](const Instruction &it) {
     if (const auto *alloca = dyn_cast<AllocaInst>(&it))
       return alloca->isStaticAlloca();
@@ -59,10 +59,10 @@ static Constant *getNothing(Type *type) {
              : Constant::getNullValue(type);
 }
 
-/// A value of the approach no longer dominates what follows the meeting. A
+/// A value of the approach no longer dominates what follows the join. A
 /// thread that has not computed it has no use for it.
 static void carryValues(Function &function, const Blocks &approach,
-                        BasicBlock *meeting) {
+                        BasicBlock *join) {
   DominatorTree dominators(function);
   for (BasicBlock *block : approach) {
     for (Instruction &value : *block) {
@@ -72,8 +72,8 @@ static void carryValues(Function &function, const Blocks &approach,
           }));
       if (cut.empty())
         continue;
-      PHINode *phi = PHINode::Create(value.getType(), 2, "", meeting->begin());
-      for (BasicBlock *from : predecessors(meeting))
+      PHINode *phi = PHINode::Create(value.getType(), 2, "", join->begin());
+      for (BasicBlock *from : predecessors(join))
         phi->addIncoming(dominators.dominates(block, from)
                              ? cast<Value>(&value)
                              : getNothing(value.getType()),
@@ -81,7 +81,7 @@ static void carryValues(Function &function, const Blocks &approach,
       SSAUpdater updater;
       updater.Initialize(value.getType(), "");
       updater.AddAvailableValue(block, &value);
-      updater.AddAvailableValue(meeting, phi);
+      updater.AddAvailableValue(join, phi);
       for (Use *use : cut)
         updater.RewriteUseAfterInsertions(*use);
     }
@@ -89,23 +89,23 @@ static void carryValues(Function &function, const Blocks &approach,
 }
 
 namespace {
-/// A way through the meeting: the block that leads to it, and the one that
+/// A way through the join: the block that leads to it, and the one that
 /// follows.
 struct Way {
   BasicBlock *in, *out;
 };
 } // namespace
 
-/// Where ways lead on to one block, its phis choose their values at the meeting
+/// Where ways lead on to one block, its phis choose their values at the join
 /// already. Otherwise the values of each way would be alive all through it.
-static void chooseEarly(ArrayRef<Way> ways, BasicBlock *meeting,
+static void chooseEarly(ArrayRef<Way> ways, BasicBlock *join,
                         const DominatorTree &original) {
   Blocks joins;
   for (const Way &way : drop_begin(ways))
     joins.insert(way.out->getSingleSuccessor());
   for (BasicBlock *join : joins) {
     for (PHINode &phi : join->phis()) {
-      PHINode *early = PHINode::Create(phi.getType(), 2, "", meeting->begin());
+      PHINode *early = PHINode::Create(phi.getType(), 2, "", join->begin());
       for (auto [in, out] : ways) {
         Value *value = out->getSingleSuccessor() == join
                            ? phi.getIncomingValueForBlock(out)
@@ -124,7 +124,7 @@ static void chooseEarly(ArrayRef<Way> ways, BasicBlock *meeting,
 }
 
 /// Moves the arithmetic at the start of `rest` to the end of `before`, if it
-/// needs nothing from between them. A frozen constant marks the next meeting.
+/// needs nothing from between them. A frozen constant marks the next join.
 static void hoistArithmetic(BasicBlock *rest, BasicBlock *before,
                             const DominatorTree &dominators) {
   for (Instruction &it : make_early_inc_range(*rest))
@@ -136,10 +136,10 @@ static void hoistArithmetic(BasicBlock *rest, BasicBlock *before,
       it.moveBefore(before->getTerminator()->getIterator());
 }
 
-void gpuatomic::meet(Instruction &isActive, Instruction &last) {
+void gpuatomic::reconverge(Instruction &isActive, Instruction &last) {
   Function &function = *last.getFunction();
   BasicBlock *before = isActive.getParent();
-  BasicBlock *meeting = before->splitBasicBlock(&isActive);
+  BasicBlock *join = before->splitBasicBlock(&isActive);
   BasicBlock *rest = last.getParent()->splitBasicBlock(last.getNextNode());
   DominatorTree dominators(function);
   LoopInfo loops(dominators);
@@ -161,14 +161,14 @@ void gpuatomic::meet(Instruction &isActive, Instruction &last) {
   for (auto [from, to] : turns) {
     BasicBlock *resume = SplitBlockPredecessors(to, from, "");
     auto *detour =
-        BasicBlock::Create(function.getContext(), "", &function, meeting);
-    BranchInst::Create(meeting, detour);
+        BasicBlock::Create(function.getContext(), "", &function, join);
+    BranchInst::Create(join, detour);
     from->getTerminator()->replaceSuccessorWith(resume, detour);
     ConstantInt *number = builder.getInt32(way->getNumIncomingValues());
     way->addIncoming(number, detour);
     onward->addCase(number, resume);
     ways.push_back({detour, resume});
   }
-  chooseEarly(ways, meeting, dominators);
-  carryValues(function, approach, meeting);
+  chooseEarly(ways, join, dominators);
+  carryValues(function, approach, join);
 }

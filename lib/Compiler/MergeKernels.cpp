@@ -1,6 +1,6 @@
-//===- GatherKernels.cpp - One module of kernels --------------------------===//
+//===- MergeKernels.cpp - One module of kernels ---------------------------===//
 
-#include "Compiler/GatherKernels.h"
+#include "Compiler/MergeKernels.h"
 
 #include "Conversion/LLVMToGPUAtomic/Kernels.h"
 #include "IR/Collect.h"
@@ -90,8 +90,7 @@ static void eraseUnusedGlobals(gpu::GPUModuleOp module) {
       global.erase();
 }
 
-OwningOpRef<ModuleOp> gpuatomic::gatherKernels(Session &session,
-                                               ModuleOp file) {
+OwningOpRef<ModuleOp> gpuatomic::mergeKernels(Session &session, ModuleOp file) {
   session.context.loadDialect<GPUAtomicDialect>();
   if (!collect<gpu::LaunchOp>(file).empty() &&
       failed(session.run(file, addOutlining)))

@@ -1,7 +1,7 @@
-//===- Step.h - What a compare-exchange loop computes -----------*- C++ -*-===//
+//===- UpdateFunction.h - What a compare-exchange loop computes -*- C++ -*-===//
 
-#ifndef GPUATOMIC_LIB_COMPILER_LLVM_NORMALIZE_STEP_H
-#define GPUATOMIC_LIB_COMPILER_LLVM_NORMALIZE_STEP_H
+#ifndef GPUATOMIC_LIB_COMPILER_LLVM_NORMALIZE_UPDATEFUNCTION_H
+#define GPUATOMIC_LIB_COMPILER_LLVM_NORMALIZE_UPDATEFUNCTION_H
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -22,7 +22,7 @@ struct RetryRegion {
 };
 
 /// What a region leaves in its cell if no other thread gets in its way.
-struct Step {
+struct UpdateFunction {
   /// Gives the cell's new bits, from its old ones and those of the captures.
   llvm::Function *function;
   /// The values from before the region that it uses.
@@ -32,13 +32,13 @@ struct Step {
 /// Gives nothing unless it is proven that such a run writes at most once, and
 /// leaves the loop by its second round. A loop that waits, as for a lock, fails
 /// that.
-std::optional<Step> buildStep(const RetryRegion &region);
+std::optional<UpdateFunction> buildUpdateFunction(const RetryRegion &region);
 
-/// If the step is one operation of `atomicrmw`, gives that and the type that it
-/// works on, and makes the function return the bits of its operand.
+/// If the update is one operation of `atomicrmw`, gives that and the type that
+/// it works on, and makes the function return the bits of its operand.
 std::optional<std::pair<llvm::AtomicRMWInst::BinOp, llvm::Type *>>
-reduceToOperand(llvm::Function &step);
+reduceToOperand(llvm::Function &update);
 
 } // namespace gpuatomic
 
-#endif // GPUATOMIC_LIB_COMPILER_LLVM_NORMALIZE_STEP_H
+#endif // GPUATOMIC_LIB_COMPILER_LLVM_NORMALIZE_UPDATEFUNCTION_H

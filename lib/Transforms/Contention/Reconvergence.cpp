@@ -1,6 +1,6 @@
-//===- Meeting.cpp - Leads idle threads past some ops ---------------------===//
+//===- Reconvergence.cpp - Leads idle threads past some ops ---------------===//
 
-#include "Transforms/Contention/Meeting.h"
+#include "Transforms/Contention/Reconvergence.h"
 
 #include "Transforms/Emitter.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -51,7 +51,7 @@ static void splitOff(Emitter &emit, Block &block, Operation *end, Value isTaken,
   }));
 }
 
-Value gpuatomic::meet(ArrayRef<Operation *> ops) {
+Value gpuatomic::reconverge(ArrayRef<Operation *> ops) {
   Operation *first = ops.front();
   OpBuilder builder(first);
   Emitter emit(builder, first->getLoc());

@@ -1,11 +1,11 @@
-//===- Step.cpp - What a compare-exchange loop computes -------------------===//
+//===- UpdateFunction.cpp - What a compare-exchange loop computes ---------===//
 //
 // No shape of loop is matched. The region is run on a symbolic cell, and LLVM's
 // own simplifications find what is left.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Compiler/LLVM/Normalize/Step.h"
+#include "Compiler/LLVM/Normalize/UpdateFunction.h"
 
 #include "Compiler/LLVM/IR/Splice.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -38,10 +38,10 @@ namespace {
 /// Copies the region into a function, and its loop once more for the second
 /// round. Wherever the proof needs something not to happen, the copy calls
 /// `violation` with whether it has.
-class StepBuilder {
+class UpdateBuilder {
 public:
-  StepBuilder(const RetryRegion &region, const Step &step,
-              FunctionCallee violation);
+  UpdateBuilder(const RetryRegion &region, const UpdateFunction &update,
+                FunctionCallee violation);
 
 private:
   void copyRound(bool isSecond);
@@ -75,9 +75,10 @@ private:
 };
 } // namespace
 
-StepBuilder::StepBuilder(const RetryRegion &region, const Step &step,
-                         FunctionCallee violation)
-    : region(region), function(*step.function), violation(violation),
+UpdateBuilder::UpdateBuilder(const RetryRegion &region,
+                             const UpdateFunction &update,
+                             FunctionCallee violation)
+    : region(region), function(*update.function), violation(violation),
       builder(function.getContext()) {
   BasicBlock *entry = createBlock();
   builder.SetInsertPoint(entry);
@@ -85,7 +86,7 @@ StepBuilder::StepBuilder(const RetryRegion &region, const Step &step,
   hasWritten = builder.CreateAlloca(builder.getInt1Ty());
   builder.CreateStore(function.getArg(0), result);
   builder.CreateStore(builder.getFalse(), hasWritten);
-  for (auto [capture, bits] : zip(step.captures, drop_begin(function.args())))
+  for (auto [capture, bits] : zip(update.captures, drop_begin(function.args())))
     copies[capture] = fromBits(builder, &bits, capture->getType());
 
   builder.SetInsertPoint(exit = createBlock());
@@ -108,7 +109,7 @@ StepBuilder::StepBuilder(const RetryRegion &region, const Step &step,
     emulate(*access);
 }
 
-void StepBuilder::copyRound(bool isSecond) {
+void UpdateBuilder::copyRound(bool isSecond) {
   auto isCopied = [&](BasicBlock *block) {
     return !isSecond || region.loop->contains(block);
   };
@@ -147,7 +148,7 @@ void StepBuilder::copyRound(bool isSecond) {
   }
 }
 
-void StepBuilder::linkRound(bool isSecond) {
+void UpdateBuilder::linkRound(bool isSecond) {
   BasicBlock *header = region.loop->getHeader();
   if (!isSecond) {
     builder.SetInsertPoint(again[0]);
@@ -174,7 +175,7 @@ void StepBuilder::linkRound(bool isSecond) {
 }
 
 /// Until the one write, the cell holds the function's first argument.
-void StepBuilder::emulate(llvm::Instruction &copy) {
+void UpdateBuilder::emulate(llvm::Instruction &copy) {
   builder.SetInsertPoint(&copy);
   forbidWrite();
   Value *old = function.getArg(0);
@@ -248,31 +249,32 @@ static Function *createFunction(const RetryRegion &region,
   SmallVector<Type *> types = {
       getBitsType(region.exchange->getCompareOperand())};
   append_range(types, map_range(captures, getBitsType));
-  Function *step = Function::Create(FunctionType::get(types[0], types, false),
-                                    GlobalValue::InternalLinkage,
-                                    "gpuatomic.step", parent.getParent());
+  Function *update = Function::Create(FunctionType::get(types[0], types, false),
+                                      GlobalValue::InternalLinkage,
+                                      "gpuatomic.step", parent.getParent());
   for (StringRef mode : {"denormal-fp-math", "denormal-fp-math-f32"})
     if (parent.hasFnAttribute(mode))
-      step->addFnAttr(parent.getFnAttribute(mode));
-  for (Argument &argument : step->args())
+      update->addFnAttr(parent.getFnAttribute(mode));
+  for (Argument &argument : update->args())
     argument.addAttr(Attribute::NoUndef);
-  return step;
+  return update;
 }
 
-std::optional<Step> gpuatomic::buildStep(const RetryRegion &region) {
+std::optional<UpdateFunction>
+gpuatomic::buildUpdateFunction(const RetryRegion &region) {
   std::optional<SmallVector<Value *>> captures = findCaptures(region);
   if (!captures)
     return std::nullopt;
-  Step step = {createFunction(region, *captures), *captures};
-  LLVMContext &context = step.function->getContext();
+  UpdateFunction update = {createFunction(region, *captures), *captures};
+  LLVMContext &context = update.function->getContext();
   Function *violation = Function::Create(
       FunctionType::get(Type::getVoidTy(context), Type::getInt1Ty(context),
                         false),
-      GlobalValue::ExternalLinkage, "", step.function->getParent());
+      GlobalValue::ExternalLinkage, "", update.function->getParent());
   violation->setCannotDuplicate();
   violation->addFnAttr(Attribute::NoMerge);
-  StepBuilder builder(region, step, violation);
-  optimize(*step.function);
+  UpdateBuilder builder(region, update, violation);
+  optimize(*update.function);
 
   bool isProven = true;
   while (!violation->use_empty()) {
@@ -283,11 +285,11 @@ std::optional<Step> gpuatomic::buildStep(const RetryRegion &region) {
   }
   violation->eraseFromParent();
   if (!isProven) {
-    step.function->eraseFromParent();
+    update.function->eraseFromParent();
     return std::nullopt;
   }
-  optimize(*step.function);
-  return step;
+  optimize(*update.function);
+  return update;
 }
 
 static bool dependsOn(Value *value, Value *source) {
@@ -349,16 +351,16 @@ static void splitMultiplyAdds(BasicBlock &block, Value *old) {
 }
 
 std::optional<std::pair<AtomicRMWInst::BinOp, Type *>>
-gpuatomic::reduceToOperand(Function &step) {
-  auto *end = dyn_cast<ReturnInst>(step.front().getTerminator());
+gpuatomic::reduceToOperand(Function &update) {
+  auto *end = dyn_cast<ReturnInst>(update.front().getTerminator());
   if (!end)
     return std::nullopt;
-  splitMultiplyAdds(step.front(), step.getArg(0));
+  splitMultiplyAdds(update.front(), update.getArg(0));
   Value *bits = end->getReturnValue(), *value = bits, *operand = nullptr;
   if (auto *cast = dyn_cast<BitCastInst>(bits))
     value = cast->getOperand(0);
   std::optional<AtomicRMWInst::BinOp> operation =
-      matchOperation(value, step.getArg(0), operand);
+      matchOperation(value, update.getArg(0), operand);
   Type *type = value->getType();
   if (!operation || (type->isVectorTy() && !type->isFPOrFPVectorTy()))
     return std::nullopt;

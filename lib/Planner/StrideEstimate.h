@@ -1,7 +1,7 @@
-//===- Progression.h - How a number changes between threads -----*- C++ -*-===//
+//===- StrideEstimate.h - How a number changes between threads --*- C++ -*-===//
 
-#ifndef GPUATOMIC_LIB_PLANNER_PROGRESSION_H
-#define GPUATOMIC_LIB_PLANNER_PROGRESSION_H
+#ifndef GPUATOMIC_LIB_PLANNER_STRIDEESTIMATE_H
+#define GPUATOMIC_LIB_PLANNER_STRIDEESTIMATE_H
 
 #include <cstdint>
 #include <optional>
@@ -11,8 +11,8 @@ namespace gpuatomic {
 /// A guess at how a number changes from one thread to the next along x, or from
 /// one round of a loop to the next. It picks what is worth doing. Nothing is
 /// legal because of it.
-struct Progression {
-  enum class Step : uint8_t {
+struct StrideEstimate {
+  enum class Kind : uint8_t {
     /// It mostly grows by `stride`, which may be 0.
     Known,
     /// It grows by some amount other than 0.
@@ -20,30 +20,30 @@ struct Progression {
     Unknown,
   };
 
-  static Progression ofConstant(int64_t value);
-  static Progression ofIndex();
-  static Progression unknown();
+  static StrideEstimate ofConstant(int64_t value);
+  static StrideEstimate ofIndex();
+  static StrideEstimate unknown();
 
   bool hasStride(int64_t wanted) const {
-    return step == Step::Known && stride == wanted;
+    return kind == Kind::Known && stride == wanted;
   }
   bool isShared() const { return hasStride(0); }
-  bool isDistinct() const { return step != Step::Unknown && !isShared(); }
+  bool isDistinct() const { return kind != Kind::Unknown && !isShared(); }
 
-  Progression add(const Progression &other) const;
-  Progression subtract(const Progression &other) const;
-  Progression multiply(const Progression &other) const;
-  Progression divide(const Progression &divisor) const;
-  Progression remainder(const Progression &divisor) const;
+  StrideEstimate add(const StrideEstimate &other) const;
+  StrideEstimate subtract(const StrideEstimate &other) const;
+  StrideEstimate multiply(const StrideEstimate &other) const;
+  StrideEstimate divide(const StrideEstimate &divisor) const;
+  StrideEstimate remainder(const StrideEstimate &divisor) const;
   /// Any other function of the two.
-  Progression mix(const Progression &other) const;
+  StrideEstimate mix(const StrideEstimate &other) const;
   /// The counter of a loop that starts at this.
-  Progression count() const;
+  StrideEstimate count() const;
   /// What is read from this address. Workgroup memory holds other data in each
   /// workgroup.
-  Progression load(bool isWorkgroupMemory) const;
+  StrideEstimate load(bool isWorkgroupMemory) const;
 
-  Step step = Step::Known;
+  Kind kind = Kind::Known;
   int64_t stride = 0;
   std::optional<int64_t> constant;
   /// It grows with the workgroup's number, so that other workgroups mostly have
@@ -63,4 +63,4 @@ struct Progression {
 
 } // namespace gpuatomic
 
-#endif // GPUATOMIC_LIB_PLANNER_PROGRESSION_H
+#endif // GPUATOMIC_LIB_PLANNER_STRIDEESTIMATE_H
