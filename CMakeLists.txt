@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(GPUAtomic VERSION 0.1.0 LANGUAGES C CXX)
+project(GPUAtomic VERSION 0.2.0 LANGUAGES C CXX)
 
 option(GPUATOMIC_BUILD_COMPILER "Build the parts that need MLIR" ON)
 option(GPUATOMIC_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

@@ -112,3 +112,10 @@ func.func @what_lowering_writes(%m: memref<f16>, %v: i32, %key: i64)
   %4 = gpuatomic.match %key among %lanes : i32
   return
 }
+
+// CHECK-LABEL: @clusters_and_volatile
+func.func @clusters_and_volatile(%p: !llvm.ptr, %v: i32) {
+  // CHECK-NEXT: gpuatomic.modify addi %arg1, %arg0 scope(cluster) volatile space(cluster) : i32, !llvm.ptr
+  %0 = gpuatomic.modify addi %v, %p scope(cluster) volatile space(cluster) : i32, !llvm.ptr
+  return
+}
