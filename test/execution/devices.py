@@ -87,9 +87,12 @@ on_every_device = on(*CPUS)
 on_each_api = on("intel-by-4", "lavapipe")
 
 
-def on_llvm(*cpu_devices):
-    """As `on`, for LLVM IR, which Vulkan does not take."""
-    thorough = ["intel", "pocl", "intel-as-iris-xe"] if IS_THOROUGH else []
+def on_llvm(*cpu_devices, is_wide=False):
+    """As `on`, for LLVM IR, which Vulkan does not take.
+
+    A test `is_wide` if it needs f64, or 64-bit atomics on workgroup memory, which Iris Xe lacks.
+    """
+    thorough = ["intel", "pocl", *["intel-as-iris-xe"] * (not is_wide)] if IS_THOROUGH else []
     return only_on(*dict.fromkeys([*cpu_devices, *thorough]), *LLVM_GPUS)
 
 

@@ -49,7 +49,7 @@ def check_two_queues(device, seed, build):
         assert np.array_equal(got[order], starts[side] + asked[order].cumsum() - asked[order])
 
 
-@on_llvm("intel-by-4", "pocl")
+@on_llvm("intel-by-4", "pocl", is_wide=True)
 @pytest.mark.parametrize("seed", SEEDS)
 def test_tickets(device, seed):
     def build(arguments, element):

@@ -12,7 +12,7 @@ from launch import Problem, ToolError
 from test_exact_sums import EXACT, hard_scatter
 from test_llvm_examples import run_clang
 
-on_both_triples = on_llvm("intel", "pocl")
+on_both_triples = on_llvm("intel", "pocl", is_wide=True)
 on_one_device = on_llvm("intel")
 
 
@@ -83,7 +83,7 @@ def test_particle_example_for_any_order_and_block_size(device):
         device.launch(bundle, Problem(arguments, [-(-count // block)], [block], expected))
 
 
-@on_one_device
+@on_llvm("intel", is_wide=True)
 def test_a_moving_pointer_from_a_struct_and_a_written_loop(device):
     values, keys = draw_floats((500, 9), np.float32), np.arange(500, dtype=np.int32) % 7
     arguments = {"keys": keys, "rows": zeros("f32", 63), "width": np.int32(9)}

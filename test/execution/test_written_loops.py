@@ -89,7 +89,7 @@ def compile_loop(device, loop, arguments, *flags):
     return bundle
 
 
-@on_llvm("intel-by-4")
+@on_llvm("intel-by-4", is_wide=True)
 @pytest.mark.parametrize("name", LOOPS)
 def test_loop_is_raised(device, name):
     loop, count, rng = LOOPS[name], 1 << 17, np.random.default_rng(0)
