@@ -171,6 +171,24 @@ static Value buildExpm1(Emitter &emit, Value x) {
   return emit.select(isSmall(emit, x), near, far);
 }
 
+/// On a CPU without AVX-512, lavapipe rounds an f64 as if it were an f32, and
+/// so takes every number above 2^24 for an integer. Its floor is right.
+static Value buildRoundEven(Emitter &emit, Value x) {
+  auto getFraction = [&](Value y) -> Value {
+    return emit.create<arith::SubFOp>(y, emit.create<math::FloorOp>(y));
+  };
+  Value magnitude = emit.create<math::AbsFOp>(x);
+  Value below = emit.create<math::FloorOp>(magnitude);
+  Value above = emit.create<arith::AddFOp>(below, getNumber(emit, x, 1));
+  Value half = emit.create<arith::MulFOp>(below, getNumber(emit, x, 0.5));
+  Value fraction = getFraction(magnitude);
+  Value goesUp =
+      emit.select(compare(emit, Predicate::OEQ, fraction, 0.5),
+                  compare(emit, Predicate::OGT, getFraction(half), 0),
+                  compare(emit, Predicate::OGT, fraction, 0.5));
+  return emit.create<math::CopySignOp>(emit.select(goesUp, above, below), x);
+}
+
 /// Applies `build` to scalar operands, or to each lane of vectors.
 static Value forEachLane(Emitter &emit, Operation *op,
                          function_ref<Value(ValueRange)> build) {
@@ -239,6 +257,11 @@ static Values findWorkaround(Emitter &emit, Operation *op, bool isShader) {
       .Case([&](math::Log1pOp) { return Values{buildLog1p(emit, get(0))}; })
       .Case([&](math::ExpM1Op) { return Values{buildExpm1(emit, get(0))}; })
       .Case([&](math::IsFiniteOp) { return Values{isFinite(emit, get(0))}; })
+      .Case([&](math::RoundEvenOp) {
+        if (!isShader || !getElementTypeOrSelf(get(0)).isF64())
+          return Values();
+        return Values{buildRoundEven(emit, get(0))};
+      })
       .Case([&](math::CbrtOp) {
         return keepUnless(emit.bitNot(isFinite(emit, get(0))), get(0));
       })
