@@ -344,7 +344,9 @@ void InPlacePlanner::planPrivatization() {
         !summary.getFootprint(summary.sites[site]).memories.isGlobal() ||
         !addToRegister(summary, site, target, plan))
       plan.sites[site].privatizationObstacle =
-          addToTable(summary, site, target, plan);
+          getTuning(target).hasCheapBarriers
+              ? addToTable(summary, site, target, plan)
+              : "a table's barriers cost too much on this device";
   sizeTables();
   if (!plan.registers.empty() || !plan.tables.empty())
     planGrid();

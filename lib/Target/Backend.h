@@ -95,6 +95,8 @@ struct BuiltIn {
 struct Tuning {
   /// Shuffles cost less than the atomics that they may save.
   bool hasCheapShuffles = true;
+  /// A kernel whose updates all miss its table loses little to its barriers.
+  bool hasCheapBarriers = true;
   /// Threads that collide in a compare-exchange loop go round it together.
   bool collidesInLoops = true;
   /// A scan of a subgroup costs as much as the atomics of so many lanes.

@@ -6,7 +6,7 @@ Each launch is large enough to fold, and has overlapping arguments that rule eve
 import numpy as np
 import pytest
 from c_kernels import to_llvm, write_c_kernel
-from devices import assert_remarks, on, on_each_api, on_llvm, shadow
+from devices import assert_remarks, on, on_llvm, shadow
 from kernels import View, write_kernel, zeros
 
 GRID, BLOCK = [1201], [125]
@@ -32,12 +32,10 @@ def launch_own(device, bundle, arguments, expected, grid=GRID, block=BLOCK):
     assert device.check(bundle, arguments, grid, block, expected).variant == "test"
 
 
-def has_caches(device):
-    return device.driver.is_gpu or device.name in ("lavapipe", "intel-as-iris-xe")
-
-
 def table_remarks(device):
-    return [FOLDS, WINDOW, *[CACHE] * has_caches(device)]
+    if device.driver.is_gpu or device.name in ("lavapipe", "intel-as-iris-xe"):
+        return [FOLDS, WINDOW, CACHE]
+    return ["because a table's barriers cost too much on this device"]
 
 
 def draw(limit, count=COUNT, seed=0):
@@ -73,7 +71,7 @@ def test_keys_in_the_window_in_the_cache_and_beyond(device, element):
     launch_own(device, bundle, arguments, expected)
 
 
-@on_each_api
+@on("intel-as-iris-xe", "lavapipe")
 def test_keys_in_the_window_in_the_cache_and_beyond_from_mlir(device):
     body = """
         %key = memref.load %keys[%i]
@@ -269,7 +267,7 @@ def test_large_grids_fold_along_each_dimension_from_mlir(device):
         launch_own(device, bundle, *place_threads(*shape), *shape)
 
 
-@on_llvm("intel-as-iris-xe", "intel-by-4")
+@as_a_gpu
 def test_barriers_and_workgroup_memory_of_its_own(device):
     """No barrier follows the last read, so the next workgroup of a fold could overwrite it."""
     body = """

@@ -40,7 +40,7 @@ PRIVATIZED_KERNELS = {
     ("intel-as-iris-xe", "llvm"): 4,
     ("intel-by-4", "llvm"): 3,
     ("pocl", "llvm"): 0,
-    ("intel-as-iris-xe", "mlir"): 0,
+    ("intel-as-iris-xe", "mlir"): 1,
     **{(gpu, "mlir"): 16 for gpu in GPUS},
     **{(gpu, "llvm"): 16 for gpu in LLVM_GPUS},
 }

@@ -122,6 +122,7 @@ const Backend &gpuatomic::getLevelZeroBackend() {
     // An OpenCL runtime runs a workgroup's threads in turn, and emulates every
     // exchange between them. One thread, whose table needs no atomics, is best.
     spir.cpu.hasCheapShuffles = false;
+    spir.cpu.hasCheapBarriers = false;
     spir.cpu.collidesInLoops = false;
     spir.cpu.gainsFromCaches = false;
     spir.cpu.nativeCopies = spir.cpu.loopCopies = 2;
