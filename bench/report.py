@@ -42,10 +42,6 @@ CAVEATS = {
     " batches, one add for the\nworkgroup, reading before writing, sweeps, shared retries, the"
     " `_large` variant, the way that a\nvariant's cache picks hot keys, Vulkan's vector adds of f16"
     " or the present code for exact sums.\n",
-    "6392b5c9c365": "These times are of a still earlier version than the GPU's, and do not cover"
-    " folded grids either.\n",
-    "671b92c6b4dc": "These figures are of an earlier version of the compiler, with fewer"
-    " rewrites.\n",
 }
 
 
