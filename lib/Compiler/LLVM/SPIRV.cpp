@@ -30,6 +30,7 @@ Expected<std::vector<uint32_t>> gpuatomic::emitSPIRV(Module &module,
   Triple triple("spirv64v1." + Twine(minor) + "-unknown-unknown");
   module.setTargetTriple(triple);
   module.setDataLayout(triple.computeDataLayout());
+  for_each(module, expandOverflowIntrinsics);
   for_each(module, foldCastPairs);
   for_each(module, pinVariableTypes);
 

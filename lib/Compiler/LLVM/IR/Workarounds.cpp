@@ -94,3 +94,50 @@ void gpuatomic::pinVariableTypes(Function &function) {
     });
   }
 }
+
+static Value *buildOverflow(IRBuilder<> &builder, WithOverflowInst &call,
+                            Value *result) {
+  Value *a = call.getLHS(), *b = call.getRHS();
+  Type *type = result->getType();
+  auto isNegative = [&](Value *x) { return builder.CreateIsNeg(x); };
+  auto signsDiffer = [&](Value *x, Value *y) {
+    return isNegative(builder.CreateXor(x, y));
+  };
+  if (call.getBinaryOp() == Instruction::Add)
+    return call.isSigned() ? builder.CreateAnd(signsDiffer(result, a),
+                                               signsDiffer(result, b))
+                           : builder.CreateICmpULT(result, a);
+  if (call.getBinaryOp() == Instruction::Sub)
+    return call.isSigned()
+               ? builder.CreateAnd(signsDiffer(result, a), signsDiffer(a, b))
+               : builder.CreateICmpULT(a, b);
+
+  // The largest magnitude of a product that fits.
+  Value *limit = Constant::getAllOnesValue(type);
+  if (call.isSigned()) {
+    limit = builder.CreateAdd(builder.CreateLShr(limit, 1),
+                              builder.CreateZExt(signsDiffer(a, b), type));
+    for (Value **x : {&a, &b})
+      *x = builder.CreateSelect(isNegative(*x), builder.CreateNeg(*x), *x);
+  }
+  b = builder.CreateSelect(builder.CreateIsNull(b), ConstantInt::get(type, 1),
+                           b);
+  return builder.CreateICmpUGT(a, builder.CreateUDiv(limit, b));
+}
+
+void gpuatomic::expandOverflowIntrinsics(Function &function) {
+  for (Instruction &instruction :
+       make_early_inc_range(instructions(function))) {
+    auto *call = dyn_cast<WithOverflowInst>(&instruction);
+    if (!call)
+      continue;
+    IRBuilder<> builder(call);
+    Value *result = builder.CreateBinOp(call->getBinaryOp(), call->getLHS(),
+                                        call->getRHS());
+    Value *overflows = buildOverflow(builder, *call, result);
+    Value *pair =
+        builder.CreateInsertValue(PoisonValue::get(call->getType()), result, 0);
+    call->replaceAllUsesWith(builder.CreateInsertValue(pair, overflows, 1));
+    call->eraseFromParent();
+  }
+}

@@ -24,6 +24,11 @@ void pinCellTypes(llvm::Function &function);
 /// loaded straight from it, even if that is only its first field.
 void pinVariableTypes(llvm::Function &function);
 
+/// Writes each `with.overflow` intrinsic as plain arithmetic. The back end
+/// fails on a signed sum, and the CPU runtimes lack its instructions for the
+/// others.
+void expandOverflowIntrinsics(llvm::Function &function);
+
 } // namespace gpuatomic
 
 #endif // GPUATOMIC_LIB_COMPILER_LLVM_IR_WORKAROUNDS_H
