@@ -3,10 +3,10 @@
 The compiler runs SPIRV-Tools' validator on every module that it emits. Nothing here is run.
 """
 
-import re
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from conformance import SWEEP, assert_all, check
 from devices import IS_THOROUGH
@@ -38,9 +38,20 @@ DISTINCT = [
 ]
 
 
+def list_linked_names(module):
+    """Reads the binary, since spirv-dis refuses the capabilities of Xe3P's 16-bit atomics."""
+    op_decorate, linkage_attributes = 71, 41
+    words, at = np.fromfile(module, np.uint32), 5
+    while at < words.size:
+        length, opcode = divmod(int(words[at]), 1 << 16)
+        if opcode == op_decorate and words[at + 2] == linkage_attributes:
+            yield words[at + 3 : at + length].tobytes()
+        at += length
+
+
 def build_spirv(module, target):
-    listing = call(SPIRV_DIS, module).stdout
-    assert not re.search(r'LinkageAttributes "(?!__spirv_BuiltIn)', listing), "imports a helper"
+    names = list_linked_names(module)
+    assert all(name.startswith(b"__spirv_BuiltIn") for name in names), "imports a helper"
     # Debian's ocloc knows none of the newer chips, which test_idle_gpus.py covers.
     if target in ("level-zero", *CHIPS):
         chip = CHIPS.get(target, CHIPS["intel-xe-lp"])
