@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 import pytest
-from devices import on_each_api, only_on
+from devices import on_each_api, on_every_device, only_on
 from launch import ROOT, ToolError
 from whole_programs import TO_GPU, Programs
 
@@ -64,7 +64,7 @@ def check_example(done):
     assert re.search(r"variant \w+_private", done.stderr)
 
 
-@on_each_api
+@on_every_device
 def test_example_under_the_runner(programs):
     check_example(programs.run(EXAMPLE, *EXAMPLE_PASSES))
 

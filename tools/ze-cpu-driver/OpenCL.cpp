@@ -10,6 +10,8 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
+#include <dlfcn.h>
+
 using namespace llvm;
 using namespace gpuatomic::cpu;
 using namespace gpuatomic::detail;
@@ -67,7 +69,12 @@ static Expected<OpenCL> openAt(const std::string &path,
   // launch.
   if (runtime.name == "pocl")
     setenv("POCL_WORK_GROUP_METHOD", "cbs", /*overwrite=*/0);
-  Expected<SharedLibrary> library = SharedLibrary::open(path);
+  // PoCL's clang would bind to the program's LLVM, as in mlir-runner, and
+  // crash. Other programs keep the usual binding, which sanitizers need.
+  bool meetsLLVM =
+      runtime.name == "pocl" && dlsym(RTLD_DEFAULT, "LLVMContextCreate");
+  Expected<SharedLibrary> library =
+      SharedLibrary::open(path, meetsLLVM ? RTLD_DEEPBIND : 0);
   if (!library)
     return library.takeError();
 

@@ -14,11 +14,12 @@
 using namespace llvm;
 using namespace gpuatomic::detail;
 
-Expected<SharedLibrary> SharedLibrary::open(const std::string &path) {
+Expected<SharedLibrary> SharedLibrary::open(const std::string &path,
+                                            int flags) {
   // Code built by GCC 13 or later expects libstdc++ to have set up `std::cerr`
   // and its kin. An older libstdc++ waits for an object of this class.
   static const std::ios_base::Init streams;
-  if (void *handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL))
+  if (void *handle = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL | flags))
     return SharedLibrary(handle, path);
   std::string reason = dlerror();
   if (sys::path::has_parent_path(path))

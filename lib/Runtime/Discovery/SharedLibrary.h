@@ -17,7 +17,9 @@ class SharedLibrary {
 public:
   /// Opens a path, or a bare name by the system's search. A path may name a
   /// library built by a newer GCC than the process's libstdc++ came with.
-  static llvm::Expected<SharedLibrary> open(const std::string &path);
+  /// `flags` are further ones for `dlopen`.
+  static llvm::Expected<SharedLibrary> open(const std::string &path,
+                                            int flags = 0);
 
   /// Opens the first of `findLibraries(name)` that loads, else the system's.
   static llvm::Expected<SharedLibrary> find(llvm::StringRef name);
