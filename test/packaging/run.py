@@ -57,7 +57,7 @@ else:
 assert gpuatomic.histogram([1, 1], 2).tolist() == [0, 2]
 assert "libze_loader" in pathlib.Path("/proc/self/maps").read_text()
 
-os.environ["GPUATOMIC_LIBRARY_PATH"] = "/work/venv/lib:/work/archive/lib"
+os.environ["GPUATOMIC_LIBRARY_PATH"] = ":".join(map(os.path.abspath, ["venv/lib", "archive/lib"]))
 for folder in ("venv/bin", "archive/bin"):
     command = [f"{{folder}}/atomic-run", "sum.mlir", *"{SUM_ARGUMENTS}".split()]
     assert float(subprocess.check_output(command)) == 10
@@ -145,9 +145,9 @@ def try_old_system(folder):
     newer = shutil.ignore_patterns("libstdc++*", "libgcc_s*")
     shutil.copytree(RELEASE, folder / "python", symlinks=True, ignore=newer)
     root = [RELEASE / "bin/bwrap", "--clearenv", "--proc", "/proc", "--dev", "/dev"]
-    root += ["--tmpfs", "/tmp", "--ro-bind", "/sys", "/sys", "--bind", folder, "/work"]
+    root += ["--tmpfs", "/tmp", "--ro-bind", "/sys", "/sys", "--bind", folder, "/trial"]
     root += ["--ro-bind", "lib64", "/lib64", "--ro-bind", "lib64", "/usr/lib64"]
-    root += ["--ro-bind", "python", "/python", "--chdir", "/work"]
+    root += ["--ro-bind", "python", "/python", "--chdir", "/trial"]
     run(folder, *root, "/python/bin/python", "-m", "venv", "venv")
     install = ["-m", "pip", "install", "-q", "--no-index", "-fwheels", "gpuatomic[cpu]"]
     run(folder, *root, "venv/bin/python", *install)
