@@ -6,7 +6,7 @@ Each launch is large enough to fold, and has overlapping arguments that rule eve
 import numpy as np
 import pytest
 from c_kernels import to_llvm, write_c_kernel
-from devices import assert_remarks, on, on_llvm, shadow
+from devices import assert_remarks, on, on_llvm, only_on, shadow
 from kernels import View, write_kernel, zeros
 
 GRID, BLOCK = [1201], [125]
@@ -32,10 +32,17 @@ def launch_own(device, bundle, arguments, expected, grid=GRID, block=BLOCK):
     assert device.check(bundle, arguments, grid, block, expected).variant == "test"
 
 
-def table_remarks(device):
-    if device.driver.is_gpu or device.name in ("lavapipe", "intel-as-iris-xe"):
-        return [FOLDS, WINDOW, CACHE]
-    return ["because a table's barriers cost too much on this device"]
+def compile_with_table(device, source, *flags):
+    """A Level Zero CPU device gets no table here, unless it is taken for a GPU."""
+    is_taken_as_is = device.name in ("lavapipe", "intel-as-iris-xe")
+    bundle = (device.compile if is_taken_as_is else device.compile_as_gpu)(source, *flags)
+    assert_remarks(bundle, FOLDS, WINDOW, CACHE)
+    return bundle
+
+
+def build_c_with_table(device, body, arguments, *flags, **declarations):
+    source = to_llvm(device, write_c_kernel(body, arguments, **declarations))
+    return compile_with_table(device, source, *flags)
 
 
 def draw(limit, count=COUNT, seed=0):
@@ -62,12 +69,13 @@ def histogram(element, cells=50_021, count=COUNT):
     return arguments, {"bins": tally(bins, keys, values)}
 
 
-@on_llvm("intel-as-iris-xe", "intel-by-4")
+@as_a_gpu
 @pytest.mark.parametrize("element", ["i32", "f32"])
 def test_keys_in_the_window_in_the_cache_and_beyond(device, element):
     arguments, expected = histogram(element)
-    bundle = build_c(device, "ATOMIC(add, bins + keys[i], values[i]);", arguments, "--reassociate")
-    assert_remarks(bundle, *table_remarks(device))
+    bundle = build_c_with_table(
+        device, "ATOMIC(add, bins + keys[i], values[i]);", arguments, "--reassociate"
+    )
     launch_own(device, bundle, arguments, expected)
 
 
@@ -79,8 +87,15 @@ def test_keys_in_the_window_in_the_cache_and_beyond_from_mlir(device):
         %v = memref.load %values[%i]
         %0 = gpuatomic.modify addf %v, %bins[%cell] fastmath<reassoc>"""
     arguments, expected = histogram("f32")
-    bundle = device.compile(write_kernel(body, arguments))
-    assert_remarks(bundle, *table_remarks(device))
+    bundle = compile_with_table(device, write_kernel(body, arguments))
+    launch_own(device, bundle, arguments, expected)
+
+
+@only_on("intel-by-4")
+def test_cpu_device_gets_no_table(device):
+    arguments, expected = histogram("i32")
+    bundle = build_c(device, "ATOMIC(add, bins + keys[i], values[i]);", arguments)
+    assert_remarks(bundle, "because a table's barriers cost too much", absent=[FOLDS, WINDOW])
     launch_own(device, bundle, arguments, expected)
 
 
@@ -88,8 +103,9 @@ def test_keys_in_the_window_in_the_cache_and_beyond_from_mlir(device):
 def test_keys_below_the_base(device):
     arguments, expected = histogram("i32")
     arguments["middle"] = View("bins", 20, (100,))
-    bundle = build_c(device, "ATOMIC(add, middle + (keys[i] - 20), values[i]);", arguments)
-    assert_remarks(bundle, *table_remarks(device))
+    bundle = build_c_with_table(
+        device, "ATOMIC(add, middle + (keys[i] - 20), values[i]);", arguments
+    )
     launch_own(device, bundle, arguments, expected)
 
 
@@ -107,8 +123,8 @@ def counters():
 def test_64_bit_counters_carry(device):
     arguments, expected = counters()
     body = "long v = values[i]; ATOMIC(add, bins + keys[i], v); ATOMIC(add, total, v);"
-    bundle = build_c(device, body, arguments)
-    assert_remarks(bundle, *table_remarks(device), REGISTER)
+    bundle = build_c_with_table(device, body, arguments)
+    assert_remarks(bundle, REGISTER)
     launch_own(device, bundle, arguments, expected)
 
 
@@ -121,8 +137,8 @@ def test_64_bit_counters_carry_from_mlir(device):
         %0 = gpuatomic.modify addi %v, %bins[%cell]
         %1 = gpuatomic.modify addi %v, %total[`0`]"""
     arguments, expected = counters()
-    bundle = device.compile(write_kernel(body, arguments))
-    assert_remarks(bundle, *table_remarks(device), REGISTER)
+    bundle = compile_with_table(device, write_kernel(body, arguments))
+    assert_remarks(bundle, REGISTER)
     launch_own(device, bundle, arguments, expected)
 
 
@@ -165,8 +181,7 @@ def test_only_one_thread_flushes_the_total_of_a_workgroup(device):
 def test_pointers_in_a_struct_by_value(device):
     arguments, expected = histogram("i32")
     body = "ATOMIC(add, fields.bins + fields.keys[i], fields.values[i]);"
-    bundle = build_c(device, body, arguments, packed=3)
-    assert_remarks(bundle, *table_remarks(device))
+    bundle = build_c_with_table(device, body, arguments, packed=3)
     launch_own(device, bundle, arguments, expected)
 
 
@@ -177,8 +192,7 @@ def test_helper_that_holds_the_atomic_and_reads_the_id(device):
           ATOMIC(add, bins + keys[get_global_id(0)], value);
         }"""
     arguments, expected = histogram("i32")
-    bundle = build_c(device, "count(bins, keys, values[i]);", arguments, helpers=helpers)
-    assert_remarks(bundle, *table_remarks(device))
+    bundle = build_c_with_table(device, "count(bins, keys, values[i]);", arguments, helpers=helpers)
     launch_own(device, bundle, arguments, expected)
 
 
@@ -233,8 +247,7 @@ def test_large_grids_fold_along_each_dimension(device):
         mark += get_local_id(0);
         marks[id] += mark;
         ATOMIC(add, bins + keys[id], mark);"""
-    bundle = build_c(device, body, place_threads([1] * 3, [1] * 3)[0])
-    assert_remarks(bundle, *table_remarks(device))
+    bundle = build_c_with_table(device, body, place_threads([1] * 3, [1] * 3)[0])
     for shape in LARGE_LAUNCHES:
         launch_own(device, bundle, *place_threads(*shape), *shape)
 
@@ -261,8 +274,7 @@ def test_large_grids_fold_along_each_dimension_from_mlir(device):
         %key = memref.load %keys[%id]
         %cell = arith.index_cast %key : i32 to index
         %0 = gpuatomic.modify addi %mark, %bins[%cell]"""
-    bundle = device.compile(write_kernel(body, place_threads([1] * 3, [1] * 3)[0]))
-    assert_remarks(bundle, *table_remarks(device))
+    bundle = compile_with_table(device, write_kernel(body, place_threads([1] * 3, [1] * 3)[0]))
     for shape in LARGE_LAUNCHES:
         launch_own(device, bundle, *place_threads(*shape), *shape)
 
@@ -287,8 +299,7 @@ def test_barriers_and_workgroup_memory_of_its_own(device):
     values = np.roll(arguments["values"].reshape(groups, 125), -1, axis=1)[:, ::-1]
     values = values * (np.arange(125) % 7 != 0)
     expected = {"bins": tally(arguments["bins"], arguments["keys"], values.ravel())}
-    bundle = build_c(device, body, arguments)
-    assert_remarks(bundle, *table_remarks(device))
+    bundle = build_c_with_table(device, body, arguments)
     launch_own(device, bundle, arguments, expected, [groups])
 
 
@@ -319,8 +330,7 @@ def overlapping_cells():
 def test_load_then_add_on_overlapping_arguments(device):
     arguments = overlapping_cells()
     body = "int cell = places[i]; ATOMIC(add, cells + cell, alias[cell] + 1);"
-    bundle = build_c(device, body, arguments)
-    assert_remarks(bundle, *table_remarks(device))
+    bundle = build_c_with_table(device, body, arguments)
     launch_own(device, bundle, arguments, {"cells": 2 * arguments["cells"] + 1})
 
 
