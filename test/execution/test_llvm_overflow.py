@@ -16,6 +16,7 @@ def test_result_and_overflow(device, c_type):
     limits = np.iinfo("u" * (c_type[0] == "u") + ("int64" if "long" in c_type else "int32"))
     root = 1 << limits.bits // 2
     edges = [0, 1, 2, root // 2, root - 1, root, limits.max // 2, limits.max // 2 + 1, limits.max]
+    edges += [3, root + 1, root + 2, limits.max // 3, limits.max // 3 + 1]
     edges += [-1, -2, -root, limits.min // 2, limits.min] * (limits.min < 0)
     pairs = list(product(edges, repeat=2))
     exact = [operation(a, b) for a, b in pairs for operation in operations.values()]

@@ -245,13 +245,6 @@ static Values findWorkaround(Emitter &emit, Operation *op, bool isShader) {
         return buildLongProduct(emit, get(0), get(1),
                                 isa<arith::MulSIExtendedOp>(op));
       })
-      // PoCL lacks the instruction.
-      .Case([&](arith::AddUIExtendedOp) {
-        if (isShader)
-          return Values();
-        Value sum = emit.add(get(0), get(1));
-        return Values{sum, emit.lt(sum, get(0))};
-      })
       // Upstream's lose the order of the zeros.
       .Case<arith::MaximumFOp, arith::MinimumFOp>([&](Operation *) {
         return Values{forEachLane(emit, op, [&](ValueRange lanes) {

@@ -152,9 +152,8 @@ static Values expandOp(Emitter &emit, Operation *op, const Target &target) {
             complex::BitcastOp, arith::TruncFOp, arith::FloorDivSIOp>(
           [&](auto typed) { return wrap(expand(emit, typed)); })
       .Case([&](math::FmaOp fma) { return wrap(expand(emit, fma, target)); })
+      // Upstream cannot lower it on an index, and PoCL lacks the instruction.
       .Case([&](arith::AddUIExtendedOp add) -> Values {
-        if (!add.getLhs().getType().isIndex())
-          return {};
         Value sum = emit.add(add.getLhs(), add.getRhs());
         return {sum, emit.lt(sum, add.getLhs())};
       })

@@ -95,6 +95,25 @@ void gpuatomic::pinVariableTypes(Function &function) {
   }
 }
 
+/// Tells whether `a * b` is above `limit`, all unsigned, from the halves of the
+/// factors.
+static Value *productExceeds(IRBuilder<> &builder, Value *a, Value *b,
+                             Value *limit) {
+  unsigned half = divideCeil(a->getType()->getScalarSizeInBits(), 2);
+  for (Value **x : {&a, &b, &limit})
+    *x = builder.CreateZExt(*x, (*x)->getType()->getWithNewBitWidth(2 * half));
+  auto high = [&](Value *x) { return builder.CreateLShr(x, half); };
+  auto isWide = [&](Value *x) { return builder.CreateIsNotNull(high(x)); };
+  // If one factor is narrow, one of these terms is 0 and the other fits.
+  Value *middle = builder.CreateAdd(builder.CreateMul(high(a), b),
+                                    builder.CreateMul(a, high(b)));
+  Value *product = builder.CreateMul(a, b);
+  return builder.CreateOr(
+      {builder.CreateAnd(isWide(a), isWide(b)), isWide(middle),
+       builder.CreateICmpULT(product, builder.CreateShl(middle, half)),
+       builder.CreateICmpUGT(product, limit)});
+}
+
 static Value *buildOverflow(IRBuilder<> &builder, WithOverflowInst &call,
                             Value *result) {
   Value *a = call.getLHS(), *b = call.getRHS();
@@ -120,9 +139,7 @@ static Value *buildOverflow(IRBuilder<> &builder, WithOverflowInst &call,
     for (Value **x : {&a, &b})
       *x = builder.CreateSelect(isNegative(*x), builder.CreateNeg(*x), *x);
   }
-  b = builder.CreateSelect(builder.CreateIsNull(b), ConstantInt::get(type, 1),
-                           b);
-  return builder.CreateICmpUGT(a, builder.CreateUDiv(limit, b));
+  return productExceeds(builder, a, b, limit);
 }
 
 void gpuatomic::expandOverflowIntrinsics(Function &function) {
