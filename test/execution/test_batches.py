@@ -134,3 +134,37 @@ def test_reconverging_twice_under_one_condition(device):
     bundle = device.compile_as_gpu(to_llvm(device, write_c_kernel(body, arguments)))
     assert_remarks(bundle, "idle lanes join in", "one thread adds for the workgroup")
     device.check(bundle, arguments, [5], [64], expected)
+
+
+@only_on("intel-by-4", *LLVM_GPUS)
+def test_values_that_a_loop_carries_past_a_butterfly(device):
+    """A lane may leave the round in two places, each with other values for the next."""
+    body = """
+        int last = 0, count = 0;
+        for (int k = 0; k < rounds; ++k) {
+          int row = rows[rounds * get_group_id(0) + k], v = values[rounds * i + k];
+          if (v < 0) continue;
+          count += weights[v];
+          if (v % 3 == 0) continue;
+          ATOMIC(add, sums + 2 * row, v - last);
+          ATOMIC(add, sums + 2 * row + 1, count);
+          last = v;
+        }
+        ends[i] = 1000 * last + count;"""
+    random = np.random.default_rng(0)
+    values, rows = random.integers(-4, 9, (3 * 64, 7), np.int32), random.integers(0, 5, (3, 7))
+    weights, sums, ends = np.arange(2, 11, dtype=np.int32), zeros("i32", 10), zeros("i32", 3 * 64)
+    for i, own in enumerate(values):
+        last = count = 0
+        for row, v in zip(rows[i // 64], own, strict=True):
+            count += weights[v] * (v >= 0)
+            if v >= 0 and v % 3:
+                sums[2 * row : 2 * row + 2] += v - last, count
+                last = v
+        ends[i] = 1000 * last + count
+    arguments = {"sums": 0 * sums, "ends": 0 * ends, "rows": np.int32(rows.ravel())}
+    arguments |= {"values": values.ravel(), "weights": weights, "rounds": np.int32(7)}
+    arguments = shadow(arguments, ["sums"])
+    bundle = device.compile_as_gpu(to_llvm(device, write_c_kernel(body, arguments)), *FLAGS)
+    assert_remarks(bundle, "idle lanes join in")
+    device.check(bundle, arguments, [3], [64], {"sums": sums, "ends": ends})

@@ -13,6 +13,7 @@
 #include "Compiler/Output.h"
 #include "Compiler/Recovery.h"
 #include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/Verifier.h"
 #include "llvm/Support/BuryPointer.h"
 
 using namespace mlir;
@@ -55,6 +56,20 @@ static void useBackendLayout(llvm::Module &module) {
   module.setDataLayout(module.getTargetTriple().computeDataLayout());
 }
 
+/// LLVM's passes and back ends take a module on trust, so a fault in a rewrite
+/// would be a crash there, or wrong code.
+static LogicalResult verifyRewritten(LLVMInput &input) {
+  std::string problems;
+  llvm::raw_string_ostream stream(problems);
+  bool hasBrokenDebugInfo = false;
+  if (!llvm::verifyModule(input.getModule(), &stream, &hasBrokenDebugInfo))
+    return success();
+  return input.session.emitError()
+         << "gpuatomic made invalid LLVM IR of this module, which is a bug; "
+            "-O0 may avoid it: "
+         << StringRef(problems).take_front(1000).rtrim();
+}
+
 LogicalResult gpuatomic::rewriteModule(LLVMInput &input) {
   if (failed(input.checkTriple()) || failed(selectKernels(input)))
     return failure();
@@ -63,7 +78,7 @@ LogicalResult gpuatomic::rewriteModule(LLVMInput &input) {
   if (ownLayout.empty())
     useBackendLayout(module);
   WordReach words(module);
-  if (failed(lowerAtomics(input, words)))
+  if (failed(lowerAtomics(input, words)) || failed(verifyRewritten(input)))
     return failure();
   words.padObjects();
   module.setDataLayout(ownLayout);
@@ -97,7 +112,7 @@ static FailureOr<std::string> compile(LLVMInput &input) {
   Externals externals(input);
   WordReach words(module);
   FailureOr<LoweredAtomics> atomics = lowerAtomics(input, words);
-  if (failed(atomics))
+  if (failed(atomics) || failed(verifyRewritten(input)))
     return failure();
   words.padObjects();
 

@@ -100,14 +100,14 @@ struct Way {
 /// already. Otherwise the values of each way would be alive all through it.
 static void chooseEarly(ArrayRef<Way> ways, BasicBlock *join,
                         const DominatorTree &original) {
-  Blocks joins;
+  Blocks destinations;
   for (const Way &way : drop_begin(ways))
-    joins.insert(way.out->getSingleSuccessor());
-  for (BasicBlock *join : joins) {
-    for (PHINode &phi : join->phis()) {
+    destinations.insert(way.out->getSingleSuccessor());
+  for (BasicBlock *destination : destinations) {
+    for (PHINode &phi : destination->phis()) {
       PHINode *early = PHINode::Create(phi.getType(), 2, "", join->begin());
       for (auto [in, out] : ways) {
-        Value *value = out->getSingleSuccessor() == join
+        Value *value = out->getSingleSuccessor() == destination
                            ? phi.getIncomingValueForBlock(out)
                            : nullptr;
         auto *computed = dyn_cast_if_present<Instruction>(value);
