@@ -18,7 +18,7 @@ function(gpuatomic_configure_target name)
     "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>"
     "$<BUILD_INTERFACE:${LLVM_INCLUDE_DIRS}>")
   target_compile_options(${name} PRIVATE
-    -Wall -Wextra -Wno-unused-parameter -fno-exceptions
+    -Wall -Wextra -Wshadow -Wno-unused-parameter -fno-exceptions
     $<$<BOOL:${GPUATOMIC_WERROR}>:-Werror>)
   # LLVMSupport names Z3 and zstd, which a machine that only runs bundles lacks.
   target_link_options(${name} PRIVATE LINKER:--as-needed)

@@ -82,12 +82,12 @@ Error Target::replaceAtomics(StringRef list) {
   SmallVector<StringRef> names;
   list.split(names, ',');
   std::map<Instruction, Support> listed;
-  for (StringRef name : names) {
-    name = name.trim();
-    if (name.empty() || name.equals_insensitive("none"))
+  for (StringRef entry : names) {
+    entry = entry.trim();
+    if (entry.empty() || entry.equals_insensitive("none"))
       return makeError("expected either 'none' or a list of instructions, such "
                        "as 'int64,add.f32.global'");
-    Expected<std::vector<Instruction>> named = parseInstruction(name, *this);
+    Expected<std::vector<Instruction>> named = parseInstruction(entry, *this);
     if (!named)
       return named.takeError();
     for (const Instruction &instruction : *named)

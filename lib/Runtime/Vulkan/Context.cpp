@@ -77,9 +77,8 @@ VkResult Context::allocateMemory(Allocation &allocation, Usage usage) {
   flags.flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT;
   VkMemoryAllocateInfo info = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &flags,
                                needs.size, 0};
-  auto release = [this](VkDevice device, VkDeviceMemory memory,
-                        std::nullptr_t) {
-    api.vkFreeMemory(device, memory, nullptr);
+  auto release = [this](VkDevice owner, VkDeviceMemory memory, std::nullptr_t) {
+    api.vkFreeMemory(owner, memory, nullptr);
     --allocationCount;
   };
 

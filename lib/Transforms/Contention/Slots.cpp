@@ -13,10 +13,10 @@ using namespace gpuatomic;
 
 bool Workgroup::hasOneThread() const { return isOneInteger(size); }
 
-Value Workgroup::declare(Emitter &emit, Type element, unsigned size) const {
+Value Workgroup::declare(Emitter &emit, Type element, unsigned count) const {
   MLIRContext *context = element.getContext();
   auto getType = [&](Attribute space) {
-    return MemRefType::get(size, element, nullptr, space);
+    return MemRefType::get(count, element, nullptr, space);
   };
   FunctionOpInterface owner = function;
   OpBuilder::InsertionGuard guard(emit.builder);
@@ -35,7 +35,7 @@ Value Workgroup::declare(Emitter &emit, Type element, unsigned size) const {
     Value all = emit.create<gpu::DynamicSharedMemoryOp>(MemRefType::get(
         ShapedType::kDynamic, emit.getInt(8), nullptr, type.getMemorySpace()));
     Value start = emit.index(*launchBytes);
-    *launchBytes += llvm::alignTo(size * getStorageBits(element) / 8, 16);
+    *launchBytes += llvm::alignTo(count * getStorageBits(element) / 8, 16);
     return emit.create<memref::ViewOp>(type, all, start, ValueRange());
   }
   if (auto kernel = dyn_cast<gpu::GPUFuncOp>(*owner))

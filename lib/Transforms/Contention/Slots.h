@@ -11,7 +11,7 @@ namespace gpuatomic {
 /// The workgroup that really runs, whatever it stands for.
 struct Workgroup {
   /// An array that its threads share. That of a lone thread is private.
-  mlir::Value declare(Emitter &emit, mlir::Type element, unsigned size) const;
+  mlir::Value declare(Emitter &emit, mlir::Type element, unsigned count) const;
   /// Shares the numbers below `count` among its threads.
   void forEach(Emitter &emit, Emitter::Operand count,
                llvm::function_ref<void(mlir::Value)> body) const {
