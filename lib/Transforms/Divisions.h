@@ -9,7 +9,11 @@ namespace gpuatomic {
 
 /// A GPU divides 64-bit numbers in software, and most indices fit in 32 bits.
 /// LLVM tests for that on the way to PTX; a SPIR-V driver may not.
-void bypassSlowDivisions(mlir::Operation *root);
+///
+/// With `hidesDivisors`, no 64-bit division that is left shows a constant
+/// divisor. NVIDIA's Vulkan driver gives all divisions by one such constant
+/// the quotient of the first, unless it is a power of two.
+void bypassSlowDivisions(mlir::Operation *root, bool hidesDivisors);
 
 } // namespace gpuatomic
 

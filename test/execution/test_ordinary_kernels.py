@@ -4,6 +4,7 @@ from fractions import Fraction
 from itertools import product
 
 import numpy as np
+import pytest
 from devices import on_each_api
 from kernels import array, numbers, zeros
 from problems import small_integers
@@ -379,3 +380,23 @@ def test_parallel_loops_copies_and_masked_vectors(device):
     out = device.run(body, arguments)
     assert numbers(out["copy"]) == [110, 111, 12, 3, 4]
     assert numbers(out["out"]) == [3, 4, 7, 7]
+
+
+@on_each_api
+@pytest.mark.parametrize("divisor", [3, 1000, 2**40 + 1, -7, "block_dim"])
+def test_several_divisions_by_one_constant(device, divisor):
+    """NVIDIA's Vulkan driver takes them for one. A shader's block size is a constant to it."""
+    random, number = np.random.default_rng(0), 96 if divisor == "block_dim" else divisor
+    x = random.integers(-(2**63), 2**63, (3, 96)) >> random.choice([0, 20, 40], 96)
+    x[:, ::2] = abs(x[:, ::2])
+    body = "%size = gpu.block_dim x\n%block_dim = arith.index_cast %size : index to i64"
+    by = "%block_dim" if divisor == "block_dim" else f"`{divisor} : i64`"
+    body += "".join(f"\n%x{k} = memref.load %x[`{k}`, %i]" for k in range(3))
+    for (row, op), k in product(enumerate(["divui", "remui", "divsi", "remsi"]), range(3)):
+        body += f"""
+            %{op}{k} = arith.{op} %x{k}, {by} : i64
+            memref.store %{op}{k}, %out[`{row}`, `{k}`, %i]"""
+    out = device.run(body, {"x": x, "out": zeros("i64", (4, 3, 96))}, block=96)["out"]
+    unsigned, rest = np.divmod(x.view(np.uint64), np.uint64(number % 2**64)), np.fmod(x, number)
+    np.testing.assert_array_equal(out[:2].view(np.uint64), unsigned)
+    np.testing.assert_array_equal(out[2:], [(x - rest) // number, rest])

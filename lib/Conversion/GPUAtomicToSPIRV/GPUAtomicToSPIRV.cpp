@@ -260,8 +260,8 @@ LogicalResult ModuleConverter::run(SPIRVOptions options) {
   }
   if (failed(applyWorkarounds(source, target, options)))
     return failure();
-  if (!target.isCPU)
-    bypassSlowDivisions(source);
+  if (!target.isCPU || isShader)
+    bypassSlowDivisions(source, /*hidesDivisors=*/isShader);
   if (isShader)
     splitUnalignedAccesses(source);
   if (isShader && target.isCPU)
