@@ -12,11 +12,15 @@
 #include "Compiler/LLVM/IR/Flatten.h"
 #include "Compiler/LLVM/IR/Splice.h"
 #include "Compiler/LLVM/Normalize/UpdateFunction.h"
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/InstructionSimplify.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Regex.h"
+#include "llvm/Transforms/Utils/LoopRotationUtils.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
 using namespace llvm;
@@ -215,6 +219,29 @@ static bool hasGuard(const RetryRegion &region) {
   });
 }
 
+/// Tells whether the loop may end on a first guess that a plain load gave, as
+/// `while (value < guess)` does. The nearest cache serves such a load.
+static bool hasGuardInside(const RetryRegion &region) {
+  BasicBlock *header = region.loop->getHeader();
+  LoadInst *load = findFirstLoad(*region.loop, *region.exchange);
+  return load && load->isSimple() && region.loop->isLoopExiting(header) &&
+         none_of(*header, [](llvm::Instruction &it) {
+           return it.mayReadOrWriteMemory();
+         });
+}
+
+static void moveGuardOut(Loop &loop, DominatorTree &dominators,
+                         LoopInfo &loops) {
+  Function &function = *loop.getHeader()->getParent();
+  TargetTransformInfo costs(function.getDataLayout());
+  AssumptionCache assumptions(function);
+  formDedicatedExitBlocks(&loop, &dominators, &loops, nullptr, false);
+  formLCSSA(loop, dominators, &loops, nullptr);
+  LoopRotation(&loop, &loops, &costs, &assumptions, &dominators, nullptr,
+               nullptr, function.getDataLayout(), /*RotationOnly=*/true,
+               maxRegionInstructions, /*IsUtilMode=*/true);
+}
+
 static AtomicOrdering getOrdering(const RetryRegion &region) {
   AtomicOrdering ordering = region.exchange->getMergedOrdering();
   for (llvm::Instruction *instruction : region.getInstructions())
@@ -303,8 +330,9 @@ static bool raise(const RetryRegion &region, Scope scope,
     return false;
   auto form = reduceToOperand(*update->function);
   // A guard saves atomics. It is given up only for one that can be combined.
-  if (hasGuard(region) && (!form || !isMinOrMax(form->first) ||
-                           getOrdering(region) != AtomicOrdering::Monotonic)) {
+  bool combines = form && isMinOrMax(form->first) &&
+                  getOrdering(region) == AtomicOrdering::Monotonic;
+  if ((!combines && hasGuard(region)) || (!form && hasGuardInside(region))) {
     update->function->eraseFromParent();
     return false;
   }
@@ -342,7 +370,11 @@ static bool raise(AtomicCmpXchgInst &exchange, Scope scope,
       !touchesOnlyCell(narrow))
     return false;
   std::optional<RetryRegion> wide = addFirstLoad(narrow, loops);
-  return (wide && raise(*wide, scope, note)) || raise(narrow, scope, note);
+  if (wide && raise(*wide, scope, note))
+    return true;
+  if (hasGuardInside(narrow))
+    moveGuardOut(loop, dominators, loops);
+  return raise(getLoopRegion(loop, exchange), scope, note);
 }
 
 static SmallVector<Site> findExchanges(Function &function) {
