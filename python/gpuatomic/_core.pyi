@@ -30,6 +30,7 @@ class Argument:
     def ends_inside_word(self) -> bool:
         """Whether the known memory starts or ends off a multiple of 4 bytes."""
 
+    def is_aligned(self, bytes: int, /) -> bool: ...
     def mark_padded(self) -> None:
         """Promises that the allocation holds the 32-bit word around every element."""
 
@@ -78,5 +79,14 @@ def adopt_level_zero(
 ) -> Device: ...
 def open_device(id: str, /) -> Device: ...
 def from_exchange(tensor: object, /) -> Argument | None: ...
+def view_together(
+    tensors: tuple[object, ...], /
+) -> tuple[int, int, bytes, tuple[Argument, ...]] | None:
+    """Gives the device, the stream, a key for the layouts, and the views.
+
+    Gives None unless all have an exchange table and one GPU and stream, and the first is of whole
+    words and overlaps no other.
+    """
+
 def from_capsule(capsule: object, stream: int, /) -> Argument: ...
 def scalar(type: str, bits: int, /) -> Argument: ...

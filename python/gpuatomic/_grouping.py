@@ -1,13 +1,11 @@
 """The kernels of an exact scatter of rows, which sorts the rows by key.
 
-The sum is exact, so the order within a key does not matter, and a counting sort by atomic tickets
-will do. A thread then adds up one column of one key. A *hot* key has too many rows for that: its
-cells are copied to `%hot`, and take an exact atomic sum there.
+The sum is exact, so the order within a key does not matter. A thread adds up one column of one key.
+A *hot* key has too many rows for that: its cells are copied to `%hot`, and take an exact atomic sum
+there.
 
 | Array | Holds |
 |---|---|
-| `counts` | for each key, its number of rows |
-| `ranks` | for each row, its place among those of its key |
 | `starts` | for each key, its first place in `order`; for a hot one, its row of `hot` |
 | `order` | the rows of each key in turn; from the end backwards, those of the hot keys |
 | `hot_keys` | for each row of `hot`, its key |
@@ -20,8 +18,7 @@ from ._floats import FloatFormat
 from ._integers import Integer, loop
 from ._kernels import Operand
 from ._register_sum import MOST_ADDENDS, add_exactly
-from ._source import Source
-from ._types import get_signless
+from ._row_source import RowWriter
 
 _ROWS, _HOT_ROWS, _HOT_KEYS = range(3)
 TOTALS = 3
@@ -38,74 +35,10 @@ class GroupingStep(NamedTuple):
         return self.action == "add_hot"
 
     def get_source(self) -> str:
-        writer = _Writer(self)
-        getattr(writer, self.action)()
-        return writer.finish({operand.name: operand.mlir_type for operand in self.operands})
+        return _Writer(self.operands, self.has_second_axis).write(self.action)
 
 
-class _Writer(Source):
-    def __init__(self, step: GroupingStep) -> None:
-        super().__init__(step.has_second_axis)
-        self._operands = {operand.name: operand for operand in step.operands}
-        self._number = self._from_index(self.thread)
-
-    def _from_index(self, value: str) -> Integer:
-        return Integer(self, self.add(f"arith.index_cast {value} : index to i64"))
-
-    def _extent(self, name: str, axis: int = 0) -> Integer:
-        place, memref = self.constant(axis, "index"), self._operands[name].mlir_type
-        return self._from_index(self.add(f"memref.dim %{name}, {place} : {memref}"))
-
-    def _cell(self, name: str, *at: Integer) -> str:
-        return f"%{name}[{', '.join(each.to_index() for each in at)}]"
-
-    def _load(self, name: str, *at: Integer) -> str:
-        return self.add(f"memref.load {self._cell(name, *at)} : {self._operands[name].mlir_type}")
-
-    def _store(self, value: str, name: str, *at: Integer) -> None:
-        cell = f"{self._cell(name, *at)} : {self._operands[name].mlir_type}"
-        self.lines.append(f"memref.store {value}, {cell}")
-
-    def _modify(self, kind: str, value: str, name: str, *at: Integer) -> str:
-        types = f"{get_signless(self._operands[name].type)}, {self._operands[name].mlir_type}"
-        return self.add(f"gpuatomic.modify {kind} {value}, {self._cell(name, *at)} : {types}")
-
-    def _get(self, name: str, at: Integer | int) -> Integer:
-        """Reads one of the arrays of i32."""
-        return Integer(self, self._load(name, self._lift(at)), "i32")
-
-    def _take(self, count: Integer | int, name: str, at: Integer | int) -> Integer:
-        """Adds to one of those, and gives what it held."""
-        old = self._modify("addi", self._lift(count).name, name, self._lift(at))
-        return Integer(self, old, "i32")
-
-    def _lift(self, number: Integer | int) -> Integer:
-        return number if isinstance(number, Integer) else Integer(self, number, "i32")
-
-    def _get_key(self, row: Integer) -> Integer:
-        key = self.convert(self._load("index", row), self._operands["index"].type, "i64")
-        return Integer(self, key)
-
-    def _get_value(self, row: Integer, column: Integer, sum: str) -> str:
-        types = self._operands["values"].type, self._operands[sum].type
-        return self.convert(self._load("values", row, column), *types)
-
-    def _find_place(self, number: Integer, name: str) -> tuple[Integer, Integer]:
-        """Gives the row and the column of an array's cell."""
-        width = self._extent(name, 1)
-        row = number // width
-        return row, number - row * width
-
-    def rank(self) -> None:
-        """A thread for each row."""
-        row = self._number
-        with self.when(row.compare("ult", self._extent("index"))):
-            key = self._get_key(row)
-            with self.when(key.compare("ult", self._extent("counts"))):
-                self._store(self._take(1, "counts", key).name, "ranks", row)
-                self.otherwise()
-                self.set_flag("stray")
-
+class _Writer(RowWriter):
     def reserve(self) -> None:
         """A thread for each key."""
         key = self._number

@@ -11,6 +11,7 @@ from ._device import Device, DeviceArray
 from ._dlpack import view_cuda_tensor
 from ._places import Place, find_place
 from ._scatter import refuse_gradient
+from ._shortcut import try_shortcut
 from ._staging import view_host_array
 from ._tensors import find_torch, note_change, untraced
 from ._types import Array, can_widen, get_dtype
@@ -41,7 +42,9 @@ def histogram(
         type = _plans.get_counter_type(_operations.get_length("index", index))
         out = np.zeros(operator.index(bins), get_dtype(type))
     note_change(out)
-    _operations.scatter(find_place((out, index), device, stream), "count", out, index, None)
+    is_plain = device is None and stream is None
+    if not (is_plain and try_shortcut(("count", 0, True, False), out, index)):
+        _operations.scatter(find_place((out, index), device, stream), "count", out, index, None)
     return out if bins is None else out.astype(np.int64, copy=False)
 
 

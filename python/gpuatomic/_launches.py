@@ -13,7 +13,7 @@ from ._kernels import SCATTERED, Kernel, Operand
 from ._layouts import Layout, Shape, merge_axes
 from ._types import get_real_type, get_signless, make_scalar
 
-_MOST_PLANS = 4096
+MOST_PLANS = 4096
 _MOST_THREADS = 256
 # The workgroups along x that every device of an API takes. Intel's GPUs count threads in 32 bits.
 _MOST_GROUPS = {"cuda": (1 << 31) - 1, "level-zero": (1 << 24) - 1, "vulkan": (1 << 16) - 1}
@@ -85,6 +85,11 @@ class PlanBuilder:
         self._device = device
         self._programs = library.programs
         self._given: dict[str, Layout] = {}
+
+    @property
+    def cache_bytes(self) -> int:
+        """The size of the device's last-level cache, or 0 if it is not known."""
+        return int(self._device.target.get("cache_bytes", 0))
 
     def argument(self, slot: str, layout: tuple[str, Shape, Shape]) -> Layout:
         self._given[slot] = Layout(*layout)
@@ -172,7 +177,7 @@ def get_plan(device: Device, make: Callable[..., None], request: tuple[Any, ...]
     if plan is None:
         builder = PlanBuilder(device, library)
         make(builder, *request)
-        if len(library.plans) >= _MOST_PLANS:
+        if len(library.plans) >= MOST_PLANS:
             library.plans.clear()
         plan = library.plans[make, request] = builder.plan
     return plan

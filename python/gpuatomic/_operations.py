@@ -11,6 +11,7 @@ from ._device import DeviceArray
 from ._dlpack import view_cuda_tensor
 from ._layouts import Shape, find_axis, replace
 from ._places import CUDAPlace, Place, read_host_array
+from ._sorted_sum import VECTOR_BYTES
 from ._staging import view_host_array
 from ._types import Array, cast, get_element_type, get_signless, to_native
 from ._values import NUMBERS, fit_number, fit_values
@@ -61,6 +62,10 @@ def _check_apart(out: _core.Argument, index: _core.Argument, values: _core.Argum
         raise ValueError("the values and the output overlap")
 
 
+def are_whole_vectors(out: _core.Argument, values: _core.Argument) -> bool:
+    return out.is_aligned(VECTOR_BYTES) and values.is_aligned(VECTOR_BYTES)
+
+
 def scatter(
     place: Place,
     reduce: str,
@@ -75,7 +80,6 @@ def scatter(
     copy: Any = None
     host = None
     if isinstance(place, CUDAPlace):
-        # Such a call only queues work, so its time on the host counts.
         cells, keys = place.view_output(out), place.view("index", index)
         type, shape, _ = layout = cells.layout()
     else:
@@ -105,7 +109,8 @@ def scatter(
         views["values"] = place.view("values", values)
         described = views["values"].layout()
     _check_apart(cells, keys, views.get("values"))
-    request = reduce, dim, include_self, reproducible, layout, keys.layout(), described
+    may_sort = place.allocates_freely and are_whole_vectors(cells, views.get("values", cells))
+    request = reduce, dim, include_self, reproducible, layout, keys.layout(), described, may_sort
     place.run(views, _plans.plan_scatter, request)
     if copy is not None:
         place.report_strays()

@@ -1,7 +1,7 @@
 """Where a ready-made operation runs, and how its operands get there."""
 
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from . import _core
 from ._device import Device, DeviceArray, get_device
 from ._dlpack import get_stream, view_cuda_tensor
-from ._launches import get_plan
+from ._launches import Launch, get_plan
 from ._layouts import Shape
 from ._staging import view_host_array
 from ._tensors import find_torch, get_torch_dtype
@@ -40,6 +40,11 @@ class Place:
     def is_on_device(self) -> bool:
         """Whether the results stay on the device."""
         return any(isinstance(operand, DeviceArray) for operand in self._operands)
+
+    @property
+    def allocates_freely(self) -> bool:
+        """Whether `allocate` adds no wait for the device to the call."""
+        return True
 
     def get_host_array(self, value: Any) -> Array | None:
         """Gives None for what is on the device already."""
@@ -116,6 +121,7 @@ class _CUDADevice:
         self._flag = ctypes.c_int32.from_address(self._buffer.address())
         self._flag.value = 0
         self.stray = self._buffer.view("i32", 0, [1], [1])
+        self.shortcuts: dict[Hashable, Launch | None] = {}
 
     def wait(self) -> None:
         self._buffer.read(np.empty(4, np.uint8))
@@ -131,19 +137,30 @@ class _CUDADevice:
 _cuda_devices: dict[int, _CUDADevice] = {}
 
 
+def get_cuda_device(ordinal: int) -> _CUDADevice:
+    """Also reports the strays of earlier calls."""
+    cuda = _cuda_devices.get(ordinal) or _cuda_devices.setdefault(ordinal, _CUDADevice(ordinal))
+    cuda.report_strays()
+    return cuda
+
+
 class CUDAPlace(Place):
     """One call on CUDA tensors. It only queues work, and reports the strays of earlier calls."""
 
     is_on_device = True
 
     def __init__(self, tensor: Any, view: _core.Argument, stream: int | None) -> None:
-        self._ordinal = ordinal = view.cuda_device or 0
-        cuda = _cuda_devices.get(ordinal) or _cuda_devices.setdefault(ordinal, _CUDADevice(ordinal))
-        cuda.report_strays()
+        self._ordinal = view.cuda_device or 0
+        cuda = get_cuda_device(self._ordinal)
         self.device, self._stray = cuda.device, cuda.stray
         self._tensor, self._view = tensor, view
         self._is_stream_given = stream is not None
         self.stream = view.stream if stream is None else stream
+
+    @property
+    def allocates_freely(self) -> bool:
+        """PyTorch's allocator does not wait for the GPU, but serves only the current stream."""
+        return not self._is_stream_given and find_torch(self._tensor) is not None
 
     def get_host_array(self, value: Any) -> None:
         return None
@@ -171,10 +188,9 @@ class CUDAPlace(Place):
         return view
 
     def allocate(self, type: str, shape: Shape) -> tuple[Any, _core.Argument]:
-        """PyTorch's allocator does not wait for the GPU, but serves only the current stream."""
-        torch = find_torch(self._tensor)
-        if not torch or self._is_stream_given:
+        if not self.allocates_freely:
             return super().allocate(type, shape)
+        torch = find_torch(self._tensor)
         tensor = torch.empty(shape, dtype=get_torch_dtype(torch, type), device=self._tensor.device)
         return tensor, self.view_output(tensor)
 

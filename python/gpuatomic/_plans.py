@@ -8,12 +8,21 @@ import math
 import numpy as np
 
 from ._binning import Binning
-from ._grouping_plan import can_group, find_rows, grouping_pays, plan_grouping
+from ._grouping_plan import (
+    can_group,
+    can_sort,
+    find_rows,
+    grouping_pays,
+    plan_grouping,
+    plan_sorted_sum,
+    sorting_pays,
+)
 from ._launches import PlanBuilder, Use
 from ._layouts import Layout, Shape, find_axis, replace, spread_index
 from ._types import can_widen, get_dtype, get_width, is_integer
 
 _Raw = tuple[str, Shape, Shape]
+_LEAST_KEYS_FOR_EXTREMES = 1 << 23
 
 
 def _get_identity(reduce: str, type: str) -> float:
@@ -74,6 +83,22 @@ def _count(builder: PlanBuilder, out: Layout, index: Layout, dim: int) -> Use:
     return Use("counts", counts.broadcast("counts", out.shape))
 
 
+def _check_range(builder: PlanBuilder, out: Layout, index: Layout, dim: int) -> None:
+    """Of many keys only the extremes are checked, since a reduction reads them fastest."""
+    keys = _drop_repeats(index, dim)
+    if math.prod(keys.shape) < _LEAST_KEYS_FOR_EXTREMES or 0 in out.shape:
+        limit = out._replace(shape=replace(keys.shape, dim, out.shape[dim]))
+        builder.run("check", dim, out=Use("out", limit), index=Use("index", keys))
+        return
+    type = get_extreme_type(keys.type)
+    for slot in ("low", "high"):
+        builder.temporary(slot, type, ())
+    _find_extremes(builder, "index", keys)
+    for slot in ("low", "high"):
+        extreme = Use(slot, Layout.dense(type, (1,)))
+        builder.run("check", 0, out=Use("out", out.select([dim])), index=extreme)
+
+
 def plan_scatter(
     builder: PlanBuilder,
     reduce: str,
@@ -83,8 +108,13 @@ def plan_scatter(
     raw_out: _Raw,
     raw_index: _Raw,
     raw_values: _Raw | str | None,
+    may_sort: bool = False,
 ) -> None:
-    """Slots: `out`, `index`, and `values` unless it counts. A scalar is given as its type."""
+    """Slots: `out`, `index`, and `values` unless it counts. A scalar is given as its type.
+
+    `may_sort` says that temporaries cost little, and that the output and the values start on a
+    whole vector.
+    """
     out, index = builder.argument("out", raw_out), builder.argument("index", raw_index)
     dim = find_axis(dim, len(out.shape))
     check_index_type(index.type)
@@ -105,14 +135,16 @@ def plan_scatter(
 
     action = "sum" if reduce == "mean" else reduce
     is_exact = reproducible and action == "sum" and not is_integer(out.type)
-    rows = find_rows(out, index, values.layout, dim) if is_exact and values.layout else None
-    rows = rows if rows and can_group(rows) and grouping_pays(rows) else None
+    rows = find_rows(out, index, values.layout, dim) if action == "sum" and values.layout else None
+    may_sort = may_sort and not is_exact
+    if may_sort and rows and can_sort(rows) and sorting_pays(rows, builder.cache_bytes):
+        plan_sorted_sum(builder, rows, reduce == "mean", include_self)
+        return
+    rows = rows if is_exact and rows and can_group(rows) and grouping_pays(rows) else None
     if reduce == "mean" or not include_self:
         counts = _count(builder, out, index, dim)
     elif is_exact and not rows:
-        few = _drop_repeats(index, dim)
-        limit = out._replace(shape=replace(few.shape, dim, out.shape[dim]))
-        builder.run("check", dim, out=Use("out", limit), index=Use("index", few))
+        _check_range(builder, out, index, dim)
     if not include_self:
         identity = builder.constant(_get_identity(action, out.type), out.type)
         builder.run("reset", out=cells, counts=counts, values=identity)
@@ -176,15 +208,18 @@ def get_extreme_type(type: str) -> str:
     return "i32" if is_integer(type) else "f32"
 
 
-def plan_extremes(builder: PlanBuilder, raw_values: _Raw) -> None:
-    """Slots: `values`, and the single cells `low` and `high`."""
-    values = builder.argument("values", raw_values)
+def _find_extremes(builder: PlanBuilder, source: str, values: Layout) -> None:
     type, uses = get_extreme_type(values.type), {}
     for slot, reduce in (("low", "min"), ("high", "max")):
         cell = builder.argument(slot, Layout.dense(type, ()))
         builder.fill(slot, _get_identity(reduce, type))
         uses[slot] = Use(slot, cell.broadcast(slot, values.shape))
-    builder.run("extremes", None, False, values=Use("values", values), **uses)
+    builder.run("extremes", None, False, values=Use(source, values), **uses)
+
+
+def plan_extremes(builder: PlanBuilder, raw_values: _Raw) -> None:
+    """Slots: `values`, and the single cells `low` and `high`."""
+    _find_extremes(builder, "values", builder.argument("values", raw_values))
 
 
 def plan_binning(

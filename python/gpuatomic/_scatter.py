@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeVar
 from . import _operations
 from ._device import Device
 from ._places import find_place
+from ._shortcut import try_shortcut
 from ._tensors import (
     find_torch,
     is_transformed,
@@ -26,6 +27,7 @@ def _is_recorded(out: Any, values: Any) -> bool:
 
 @untraced
 def _scatter_now(
+    torch: Any,
     out: Any,
     index: Any,
     values: Any,
@@ -36,13 +38,16 @@ def _scatter_now(
     device: Device | str | None,
     stream: Any,
 ) -> None:
-    if torch := find_torch(out):
+    if torch:
         if not reproducible and wants_exact_sums(torch, reduce, out.dtype):
             reproducible = True
             # The mode must not change which numbers are taken.
             if type(values) is float and out.is_floating_point():
                 values = torch.tensor(values, dtype=out.dtype, device="cpu").item()
         torch.autograd.graph.increment_version(out)
+    options = reduce, dim, include_self, reproducible
+    if device is None and stream is None and try_shortcut(options, out, index, values):
+        return
     place = find_place((out, index, values), device, stream)
     _operations.scatter(place, reduce, out, index, values, dim, include_self, reproducible)
 
@@ -88,7 +93,7 @@ def scatter_reduce(
             return out
         if is_recorded:
             warnings.warn("autograd does not see a call that has device= or stream=", stacklevel=2)
-    _scatter_now(out, index, values, name, dim, include_self, reproducible, device, stream)
+    _scatter_now(torch, out, index, values, name, dim, include_self, reproducible, device, stream)
     return out
 
 

@@ -41,7 +41,10 @@ def note_change(value: Any) -> None:
 
 
 def needs_gradient(torch: Any, *values: Any) -> bool:
-    return torch.is_grad_enabled() and any(getattr(v, "requires_grad", False) for v in values)
+    for value in values:
+        if getattr(value, "requires_grad", False):
+            return bool(torch.is_grad_enabled())
+    return False
 
 
 def is_transformed(torch: Any) -> bool:

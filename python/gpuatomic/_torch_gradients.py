@@ -9,7 +9,7 @@ from torch import Tensor
 from ._layouts import align_index, find_axis, replace
 from ._operations import get_reduction
 from ._tensors import is_transformed, needs_gradient
-from ._torch_ops import convert_edges, library, ops
+from ._torch_ops import convert_edges, is_plain_call, library, ops, scatter_copy
 
 
 class _Scatter:
@@ -93,6 +93,26 @@ def _scatter_backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
     return to_own if wants_own else None, None, to_values, None, None, None, None
 
 
+class _PlainScatter(torch.autograd.Function):  # type: ignore[misc]
+    """Records a scatter in a quarter of the time that the registered op takes."""
+
+    @staticmethod
+    def forward(ctx: Any, *arguments: Any) -> Tensor:
+        output = scatter_copy(*arguments)
+        _save_scatter(ctx, arguments, output)
+        return output
+
+    backward = staticmethod(_scatter_backward)
+
+
+def scatter_reduce(input: Tensor, index: Tensor, values: Tensor, *options: Any) -> Tensor:
+    """Takes all the arguments of the op."""
+    if not is_plain_call(input, index, values):
+        return _scatter_op(input, index, values, *options)
+    call = _PlainScatter.apply if needs_gradient(torch, input, values) else scatter_copy
+    return call(input, index, values, *options)
+
+
 def _scatter_in_place(out: Tensor, index: Tensor, values: Tensor, *options: Any) -> None:
     if needs_gradient(torch, out, values):
         # The gradient may need the first values, which the copy overwrites.
@@ -169,7 +189,7 @@ def _register(name: str, save: Callable[..., None], rule: Callable[..., Any]) ->
 
 
 library.impl("scatter_reduce_", _scatter_in_place, "Autograd")
-scatter_reduce = _register("scatter_reduce", _save_scatter, _scatter_backward)
+_scatter_op = _register("scatter_reduce", _save_scatter, _scatter_backward)
 scatter_argmax = _register("scatter_argmax", _save_search, _search_backward)
 scatter_argmin = _register("scatter_argmin", _save_search, _search_backward)
 bincount = _register("bincount", _save_bincount, _bincount_backward)

@@ -8,10 +8,12 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.autograd import forward_ad
 
 from . import _operations
 from ._layouts import find_axis, replace
 from ._places import find_place
+from ._shortcut import try_shortcut
 from ._tensors import wants_exact_sums
 
 library = torch.library.Library("gpuatomic", "DEF")
@@ -31,6 +33,22 @@ def _define(name: str, schema: str, kernel: Any, fake: Any, *tags: Any) -> None:
     torch.library.register_fake(f"gpuatomic::{name}", fake, lib=library)
 
 
+def is_plain_call(out: Tensor, index: Tensor, values: Tensor) -> bool:
+    """Whether only autograd may want to see an op, so that the slow dispatcher can be skipped."""
+    state = torch._C
+    return not (
+        torch.compiler.is_compiling()
+        or not (type(out) is type(index) is type(values) is Tensor and (out.is_cuda or out.is_cpu))
+        or (out.is_neg() or values.is_neg() or out.is_complex())
+        or state._are_functorch_transforms_active()
+        or state._len_torch_dispatch_stack()
+        or state._is_torch_function_mode_enabled()
+        or state._is_tracing()
+        or state._autograd._profiler_enabled()
+        or forward_ad._current_level >= 0
+    )
+
+
 def _check_types(out: Tensor, values: Tensor) -> None:
     if values.dtype != out.dtype:
         raise TypeError(f"the values are {values.dtype}, but the output is {out.dtype}")
@@ -48,11 +66,12 @@ def _scatter(
     _check_types(out, values)
     reduce = _operations.get_reduction(reduce)
     reproducible = reproducible or wants_exact_sums(torch, reduce, out.dtype)
-    place = find_place((out, index, values), None)
-    _operations.scatter(place, reduce, out, index, values, dim, include_self, reproducible)
+    if not try_shortcut((reduce, dim, include_self, reproducible), out, index, values):
+        place = find_place((out, index, values), None)
+        _operations.scatter(place, reduce, out, index, values, dim, include_self, reproducible)
 
 
-def _scatter_in_place(out: Tensor, *arguments: Any) -> None:
+def scatter_in_place(out: Tensor, *arguments: Any) -> None:
     torch.autograd.graph.increment_version(out)
     _scatter(out, *arguments)
 
@@ -61,7 +80,7 @@ def _fake_scatter(out: Tensor, index: Tensor, values: Tensor, *options: Any) -> 
     _check_types(out, values)
 
 
-def _scatter_copy(input: Tensor, *arguments: Any) -> Tensor:
+def scatter_copy(input: Tensor, *arguments: Any) -> Tensor:
     out = input.clone(memory_format=torch.contiguous_format)
     _scatter(out, *arguments)
     return out
@@ -72,10 +91,8 @@ def _fake_scatter_copy(input: Tensor, *arguments: Any) -> Tensor:
     return input.new_empty(input.shape)
 
 
-_define("scatter_reduce_", f"(Tensor(a!) out, {_SCATTER}) -> ()", _scatter_in_place, _fake_scatter)
-_define(
-    "scatter_reduce", f"(Tensor input, {_SCATTER}) -> Tensor", _scatter_copy, _fake_scatter_copy
-)
+_define("scatter_reduce_", f"(Tensor(a!) out, {_SCATTER}) -> ()", scatter_in_place, _fake_scatter)
+_define("scatter_reduce", f"(Tensor input, {_SCATTER}) -> Tensor", scatter_copy, _fake_scatter_copy)
 
 
 def _search_max(src: Tensor, index: Tensor, dim: int, size: int) -> tuple[Tensor, Tensor]:

@@ -12,8 +12,8 @@ from torch import Tensor
 from . import _torch_batching  # noqa: F401 (it registers its rules)
 from . import _torch_gradients as _differentiable
 from ._layouts import find_axis, replace
-from ._tensors import is_transformed
-from ._torch_ops import ops
+from ._tensors import is_transformed, needs_gradient
+from ._torch_ops import is_plain_call, ops, scatter_in_place
 
 if TYPE_CHECKING:
     from ._torch_geometric import Aggregation as Aggregation
@@ -95,10 +95,14 @@ def scatter_reduce_(
     reproducible: bool = False,
 ) -> Tensor:
     """As `scatter_reduce`, in place."""
-    arguments = *_make_operands(out, index, values), reduce, dim, include_self, reproducible
-    if is_transformed(torch):
-        return out.copy_(_differentiable.scatter_reduce(out.clone(), *arguments))
-    ops.scatter_reduce_.default(out, *arguments)
+    index, values = _make_operands(out, index, values)
+    arguments = index, values, reduce, dim, include_self, reproducible
+    if is_plain_call(out, index, values) and not needs_gradient(torch, out, values):
+        scatter_in_place(out, *arguments)
+    elif is_transformed(torch):
+        out.copy_(_differentiable.scatter_reduce(out.clone(), *arguments))
+    else:
+        ops.scatter_reduce_.default(out, *arguments)
     return out
 
 

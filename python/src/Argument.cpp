@@ -185,6 +185,15 @@ GPUAtomicArgument Argument::get() const {
   return result;
 }
 
+bool Argument::endsInsideWord() const {
+  return (raw.allocationBegin | raw.allocationEnd) % 4 != 0;
+}
+
+bool Argument::overlaps(const Argument &other) const {
+  return std::max(raw.allocationBegin, other.raw.allocationBegin) <
+         std::min(raw.allocationEnd, other.raw.allocationEnd);
+}
+
 Argument Argument::asStrided(int64_t offset, std::vector<int64_t> newSizes,
                              std::vector<int64_t> newStrides) const {
   if (newSizes.size() != newStrides.size())

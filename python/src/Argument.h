@@ -24,6 +24,8 @@ struct Argument {
   static Argument fromCapsule(nanobind::handle capsule, uintptr_t stream);
 
   GPUAtomicArgument get() const;
+  bool endsInsideWord() const;
+  bool overlaps(const Argument &other) const;
   /// Another view of the same allocation, `offset` elements further on. The
   /// launch checks that it stays inside.
   Argument asStrided(int64_t offset, std::vector<int64_t> newSizes,

@@ -193,6 +193,38 @@ static void bindBuffer(nb::module_ &m) {
       .def("view", makeView);
 }
 
+static nb::object viewTogether(const nb::tuple &tensors) {
+  std::vector<Argument> views;
+  std::vector<int64_t> layouts;
+  views.reserve(tensors.size());
+  layouts.reserve(32);
+  for (nb::handle tensor : tensors) {
+    std::optional<Argument> view = Argument::fromExchange(tensor);
+    if (!view || !view->cudaDevice ||
+        (views.empty()
+             ? view->endsInsideWord()
+             : view->cudaDevice != views[0].cudaDevice ||
+                   view->stream != views[0].stream || view->overlaps(views[0])))
+      return nb::none();
+    // A plan may also depend on where a vector's boundaries are.
+    layouts.insert(layouts.end(),
+                   {view->raw.type, view->isUnsigned,
+                    int64_t(view->raw.bits % 16), int64_t(view->sizes.size())});
+    for (const Extents *extents : {&view->sizes, &view->strides})
+      layouts.insert(layouts.end(), extents->begin(), extents->end());
+    views.push_back(std::move(*view));
+  }
+  std::optional<int> device = views.at(0).cudaDevice;
+  uintptr_t stream = views[0].stream;
+  nb::list objects;
+  for (Argument &view : views)
+    objects.append(std::move(view));
+  return nb::make_tuple(
+      device, stream,
+      nb::bytes(layouts.data(), layouts.size() * sizeof(int64_t)),
+      nb::tuple(objects));
+}
+
 static void bindArgument(nb::module_ &m) {
   nb::class_<Argument>(m, "Argument")
       .def("layout",
@@ -203,19 +235,15 @@ static void bindArgument(nb::module_ &m) {
                                    toTuple(a.strides.data(), a.strides.size()));
            })
       .def("as_strided", &Argument::asStrided)
-      .def("ends_inside_word",
-           [](const Argument &a) {
-             return (a.raw.allocationBegin | a.raw.allocationEnd) % 4 != 0;
-           })
+      .def("ends_inside_word", &Argument::endsInsideWord)
+      .def("is_aligned", [](const Argument &a,
+                            uint64_t bytes) { return a.raw.bits % bytes == 0; })
       .def("mark_padded", [](Argument &a) { a.isPadded = true; })
-      .def("overlaps",
-           [](const Argument &a, const Argument &b) {
-             return std::max(a.raw.allocationBegin, b.raw.allocationBegin) <
-                    std::min(a.raw.allocationEnd, b.raw.allocationEnd);
-           })
+      .def("overlaps", &Argument::overlaps)
       .def_ro("cuda_device", &Argument::cudaDevice)
       .def_ro("stream", &Argument::stream);
   m.def("from_exchange", Argument::fromExchange, nb::arg().none());
+  m.def("view_together", viewTogether);
   m.def("from_capsule", Argument::fromCapsule);
   m.def("local", [](uint64_t bytes) {
     Argument argument;

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import gpuatomic
 import numpy as np
 import pytest
-from gpuatomic import _device, _places
+from gpuatomic import _device, _places, _scatter
 
 CURRENT_STREAM, LEGACY_STREAM = 0x5000, 1
 DLTENSOR_BYTES, DEVICE_TYPE_OFFSET, CUDA = 48, 8, 2
@@ -141,11 +141,28 @@ def test_a_lazy_view_of_pytorch_is_refused(gpu, kind, flag):
         gpuatomic.scatter_reduce(out, kind(gpu.place([0], np.int32)), values)
 
 
+def test_the_shortcut_tells_layouts_and_reductions_apart(gpu, monkeypatch):
+    monkeypatch.setattr(_scatter, "find_place", None)
+    index = ExchangedTensor(gpu.place([1, 0, 1], np.int32))
+    for _ in range(2):
+        for dtype, step, reduce, expected in [
+            (np.int32, 1, "sum", [2, 4]),
+            (np.int32, 2, "sum", [3, 1]),
+            (np.int32, 2, "max", [3, 1]),
+            (np.int32, 2, "min", [0, 0]),
+            (np.float32, 1, "max", [2, 3]),
+        ]:
+            out, values = gpu.place([0, 0], dtype), gpu.place([1, 2, 3, 9, 0], dtype)[::step][:3]
+            gpuatomic.scatter_reduce(ExchangedTensor(out), index, ExchangedTensor(values), reduce)
+            assert out.tolist() == expected
+
+
+@pytest.mark.parametrize("kind", [Tensor, ExchangedTensor])
 @pytest.mark.parametrize("stray", [-1, 2, 2**32])
-def test_an_index_out_of_range_is_skipped_and_reported_later(gpu, stray):
+def test_an_index_out_of_range_is_skipped_and_reported_later(gpu, stray, kind):
     whole = gpu.place([0, 0, 0, 0], np.int32)
-    index = Tensor(gpu.place([0, stray, 1, 1], np.int64))
-    out = Tensor(whole[1:3])
+    index = kind(gpu.place([0, stray, 1, 1], np.int64))
+    out = kind(whole[1:3])
     for report in (gpuatomic.synchronize, lambda: gpuatomic.histogram(index, out=out)):
         gpuatomic.histogram(index, out=out)
         with pytest.raises(IndexError, match="out of range"):
@@ -165,14 +182,15 @@ def test_a_masked_word_may_not_pass_the_end_of_a_tensor(gpu, examples):
     assert gpu.streams[-1] == CURRENT_STREAM
 
 
-def test_tensors_that_do_not_belong_together_are_refused(gpu):
+@pytest.mark.parametrize("kind", [Tensor, ExchangedTensor])
+def test_tensors_that_do_not_belong_together_are_refused(gpu, kind):
     cells = gpu.place([0, 1], np.int32)
-    out, index = Tensor(cells), Tensor(gpu.place([0, 1], np.int32))
+    out, index = kind(cells), kind(gpu.place([0, 1], np.int32))
     with pytest.raises(TypeError, match="must be on cuda:0"):
         gpuatomic.histogram(np.array([0]), out=out)
     with pytest.raises(TypeError, match="output that is a CUDA tensor"):
         gpuatomic.histogram(index, out=np.zeros(2, np.int32))
     with pytest.raises(TypeError, match="values are f32"):
-        gpuatomic.scatter_reduce(out, index, Tensor(gpu.place([0, 1], np.float32)))
+        gpuatomic.scatter_reduce(out, index, kind(gpu.place([0, 1], np.float32)))
     with pytest.raises(ValueError, match="overlap"):
-        gpuatomic.scatter_reduce(out, index, Tensor(cells))
+        gpuatomic.scatter_reduce(out, index, kind(cells))

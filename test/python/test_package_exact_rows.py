@@ -1,12 +1,13 @@
 """Exact scatters of rows, which are sorted by key and summed in registers."""
 
+import contextlib
 import random
 
 import gpuatomic
 import numpy as np
 import pytest
 from exact import FORMATS, corner_cases, random_cases
-from gpuatomic import _plans
+from gpuatomic import _launches, _plans
 from hard_sums import DTYPES, get_bits, get_far_tails
 
 WIDTH = 32
@@ -108,3 +109,22 @@ def test_few_keys_and_narrow_or_few_rows_are_not_sorted(keys, rows, width, level
     gpuatomic.scatter_reduce(out, index, values, reproducible=True, device=level_zero)
     assert not grouped
     assert (out == rows // keys).all()
+
+
+@pytest.mark.parametrize(
+    ("dtype", "stray"), [(np.int64, -1), (np.int64, 2**32), (np.uint8, 5), (np.int16, None)]
+)
+def test_of_a_long_index_only_the_extremes_are_checked(level_zero, dtype, stray, monkeypatch):
+    checked, find = [], _plans._find_extremes
+    monkeypatch.setattr(_launches, "_libraries", {})
+    monkeypatch.setattr(_plans, "_LEAST_KEYS_FOR_EXTREMES", 100)
+    monkeypatch.setattr(_plans, "_find_extremes", lambda *given: checked.append(find(*given)))
+    index = (np.arange(105) % 5).astype(dtype)
+    index[77] = stray or index[77]
+    out, values = (level_zero.upload(np.ones(size, np.float32)) for size in (5, 105))
+
+    with pytest.raises(IndexError) if stray else contextlib.nullcontext():
+        gpuatomic.scatter_reduce(out, level_zero.upload(index), values, reproducible=True)
+
+    assert out.numpy().tolist() == [22, 22, 21 if stray else 22, 22, 22]
+    assert checked

@@ -7,6 +7,7 @@ import gpuatomic
 import gpuatomic.torch as ours
 import pytest
 import torch
+from torch.fx.experimental.proxy_tensor import make_fx
 from torch.testing import assert_close
 
 ops = torch.ops.gpuatomic
@@ -140,3 +141,17 @@ def test_the_manual_runs(examples):
     blocks = re.findall(r"```python\n(.*?)```", manual, re.S)
     assert blocks
     exec("\n".join(blocks), {})
+
+
+@pytest.mark.parametrize("name", ["scatter_reduce", "scatter_reduce_"])
+def test_whoever_watches_the_dispatcher_sees_the_op(device, name):
+    """A plain call skips it."""
+    out, values = torch.zeros(2, device=device), torch.ones(3, device=device)
+    index, function = torch.tensor([0, 1, 1], device=device), getattr(ours, name)
+    graph = make_fx(lambda *tensors: function(*tensors))(out.clone(), index, values)
+    assert f"gpuatomic.{name}.default" in graph.code
+    with torch.profiler.profile(activities=[torch.profiler.ProfilerActivity.CPU]) as profile:
+        assert function(out, index, values).tolist() == [1, 2]
+    assert f"gpuatomic::{name}" in [event.name for event in profile.events()]
+    negated = torch.complex(values, values).conj().imag
+    assert function(0 * out, index, negated).tolist() == [-1, -2]
