@@ -29,6 +29,7 @@ CHAPTERS = {
     "Fewer atomics": [
         "subgroup-with-one-address",
         "subgroup-with-runs",
+        "lanes-in-pairs",
         "one-add-for-the-workgroup",
         "reading-before-writing",
         "vector-atomics-in-a-loop",

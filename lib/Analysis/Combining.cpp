@@ -3,6 +3,7 @@
 #include "Analysis/Combining.h"
 
 #include "mlir/IR/Builders.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace mlir;
 using namespace gpuatomic;
@@ -89,6 +90,9 @@ unsigned gpuatomic::getPackingWidth(ModifyOp op, const Target &target) {
   if (!op.use_empty() || op.getOrder() != Order::Relaxed ||
       op.getView() != View::Element || op.getIsVolatile())
     return 1;
+  auto memref = dyn_cast<MemRefType>(op.getBase().getType());
+  if (memref && (memref.getRank() == 0 || !memref.isLastDimUnitStride()))
+    return 1;
   Request request = Request::of(op);
   request.kind = getCombiningKind(request.kind).value_or(request.kind);
   return request.kind == Kind::AddF ? getWidestAdd(request, target) : 1;
@@ -123,6 +127,7 @@ UpdateTraits gpuatomic::getUpdateTraits(ModifyOp op, const Target &target) {
   UpdateTraits traits;
   traits.combiningObstacle = getCombiningObstacle(op, target);
   traits.isResultUsed = request.resultUsed;
+  traits.hasConstantOperand = matchPattern(op.getValue(), m_Constant());
   traits.isFinal = op->hasAttr(spreadAttrName);
   traits.adds = op.getKind() == Kind::AddI || op.getKind() == Kind::AddF;
   traits.cellBytes = getStorageBits(op.getType()) / 8;

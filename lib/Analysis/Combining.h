@@ -11,7 +11,7 @@ namespace gpuatomic {
 /// A hint on a modify: the optimiser made it, and can gain no more from it.
 inline constexpr llvm::StringLiteral spreadAttrName = "gpuatomic.spread";
 
-/// A hint on a modify: it is a seldom fallback, and should take little code.
+/// A hint on a modify: it seldom runs or collides, and should take little code.
 inline constexpr llvm::StringLiteral coldAttrName = "gpuatomic.cold";
 
 /// On an access: its result gets uses when a dialect conversion ends.

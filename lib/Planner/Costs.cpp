@@ -178,6 +178,14 @@ bool gpuatomic::readingFirstPays(const KernelSummary &summary,
          (site.update.isResultUsed || site.isSameInLaunch());
 }
 
+bool gpuatomic::pairingPays(const KernelSummary &summary,
+                            const SiteSummary &site, const Target &target) {
+  return site.update.cellBytes == 2 && site.update.packingWidth > 1 &&
+         site.acrossThreads.hasStride(1) && !site.isLeaderOnly &&
+         !site.update.isFinal && getTuning(target).hasCheapShuffles &&
+         summary.getFootprint(site).memories.isGlobal();
+}
+
 void gpuatomic::planExchanges(const KernelSummary &summary,
                               const Target &target, KernelPlan &plan) {
   // A cell that is claimed from a fixed value is claimed once, however many

@@ -53,6 +53,11 @@ bool layOutUnsized(const KernelSummary &summary, const Target &target,
 bool readingFirstPays(const KernelSummary &summary, const SiteSummary &site,
                       const Target &target);
 
+/// Tells whether neighbouring lanes are likely to hold the halves of a word,
+/// which the target updates faster as a whole.
+bool pairingPays(const KernelSummary &summary, const SiteSummary &site,
+                 const Target &target);
+
 /// Lists the compare-exchanges that mostly fail.
 void planExchanges(const KernelSummary &summary, const Target &target,
                    KernelPlan &plan);

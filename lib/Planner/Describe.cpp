@@ -31,8 +31,9 @@ static std::string describe(const TablePlan &table) {
            " cells get private copies in workgroup memory";
   if (!table.hasWindow())
     return cache + " in workgroup memory takes it";
+  StringRef place = table.asksCacheFirst ? " ahead of it" : " behind it";
   return "a window in workgroup memory holds the first " + cells + " cells" +
-         (table.cacheSlots != 0 ? ", with " + cache + " behind it" : "");
+         (table.cacheSlots != 0 ? ", with " + cache + place.str() : "");
 }
 
 static void describe(const BatchPlan &batch, unsigned site, Clauses &done) {
@@ -80,6 +81,8 @@ static Clauses listRewrites(const KernelPlan &plan, const SiteSummary &site,
     describe(plan.batches[*own.batch], position, done);
   if (own.isTicket)
     done.push_back("one thread adds for the workgroup");
+  if (own.pairsLanes)
+    done.push_back("neighbouring lanes share a word's atomic");
   if (own.readsFirst)
     done.push_back("a load first shows whether it would change the cell");
   return done;

@@ -61,6 +61,7 @@ public:
   void planPrivatization();
   void planTickets();
   void planReads();
+  void planPairs();
   void limitCombining();
 
   KernelPlan plan;
@@ -180,6 +181,17 @@ void InPlacePlanner::planReads() {
   for (auto [site, own] : zip(summary.sites, plan.sites))
     own.readsFirst = !own.isPrivatized() && !own.batch && canReadFirst(site) &&
                      readingFirstPays(summary, site, target);
+}
+
+void InPlacePlanner::planPairs() {
+  unsigned pairs = 0;
+  for (auto [position, own] : enumerate(plan.sites)) {
+    own.pairsLanes = pairs < maxCombinedSites && own.leader == position &&
+                     !own.isPrivatized() && !own.batch && !own.isPacked &&
+                     pairingPays(summary, summary.sites[position], target) &&
+                     canMoveToOtherLane(summary, position, target);
+    pairs += own.pairsLanes;
+  }
 }
 
 void InPlacePlanner::limitCombining() {
@@ -373,6 +385,7 @@ KernelPlan gpuatomic::planInPlace(const KernelSummary &summary,
     planBatches(summary, target, planner.plan);
     planner.planTickets();
     planner.planReads();
+    planner.planPairs();
     leaveToAssembler(summary, target, planner.plan);
   }
   planner.limitCombining();

@@ -42,6 +42,8 @@ struct SitePlan {
   bool isTicket = false;
   /// It is skipped where a load shows that it would change nothing.
   bool readsFirst = false;
+  /// Two lanes whose cells make up a word share a vector atomic.
+  bool pairsLanes = false;
 
   /// Why it got no register in its loop, why nothing privatises it across the
   /// kernel, why its subgroup does not combine, and why the site before it
@@ -107,6 +109,8 @@ struct TablePlan {
   /// `admitsRepeats` the first that does so twice in a row.
   unsigned cacheSlots = 0;
   bool admitsRepeats = false;
+  /// A hot cell then has the cache's copies, even if the window holds it.
+  bool asksCacheFirst = false;
   /// A slot's total is in so many copies, of which a thread has one.
   unsigned cacheCopies = 1;
   /// The launch has tested that each cell's number fits in a key.
@@ -205,6 +209,8 @@ struct VariantPlan : KernelPlan {
   llvm::SmallSetVector<unsigned, 4> aloneParameters;
   /// Nothing if the variant keeps the user's grid.
   std::optional<Expr> workgroups;
+  /// They are so few that their flushes need no help in a compare-exchange.
+  bool flushesInTurn = false;
 };
 
 } // namespace gpuatomic

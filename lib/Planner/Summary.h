@@ -24,7 +24,7 @@ namespace gpuatomic {
 struct UpdateTraits {
   /// Why its operand may not be merged with others ahead of memory.
   llvm::StringRef combiningObstacle;
-  bool isResultUsed = false;
+  bool isResultUsed = false, hasConstantOperand = false;
   /// The optimiser made it, and has nothing more to gain from it.
   bool isFinal = false;
   /// Updates of one family have one kind and type, and so commute.

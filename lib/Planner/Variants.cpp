@@ -27,6 +27,9 @@ constexpr uint64_t threadsPerCell = 64;
 /// The threads that one workgroup gets through in the time that it takes the
 /// others to give it a turn at a contended compare-exchange.
 constexpr uint64_t threadsPerTurn = 1 << 15;
+/// A window pays if it holds one of so many parts of its buffer. The cache
+/// beside it gets one of so many parts of the memory.
+constexpr unsigned maxWindowParts = 4, cacheParts = 8;
 constexpr unsigned maxRuns = 3;
 /// A float add on workgroup memory may be a loop, which lets one thread through
 /// for each round trip. The hottest key would hold a large workgroup up.
@@ -63,12 +66,15 @@ public:
   void addLoopingVariants(std::vector<VariantPlan> &plans);
 
 private:
-  /// The buffers fit in declared memory, in that of a launch, or in neither.
-  enum class Sizes : uint8_t { Small, Medium, Large };
+  /// The buffers fit in declared memory, in that of a launch, in a few times
+  /// that, or in none of these.
+  enum class Sizes : uint8_t { Small, Medium, Wide, Large };
 
   std::optional<VariantPlan> planPrivatization(Sizes sizes);
   bool wantsCache(unsigned buffer) const;
   bool sizeTables(VariantPlan &plan, Sizes sizes);
+  bool sizeTable(TablePlan &table, Sizes sizes, int64_t bytes,
+                 std::vector<Expr> &conditions);
   void sizeWholeWindow(TablePlan &table, unsigned slots);
   void planThreads(VariantPlan &plan);
   void planWorkgroups(VariantPlan &plan, Expr wanted);
@@ -144,6 +150,42 @@ void VariantPlanner::sizeWholeWindow(TablePlan &table, unsigned slots) {
   table.runs = retries ? std::min<size_t>(table.sites.size(), maxRuns) : 0;
 }
 
+bool VariantPlanner::sizeTable(TablePlan &table, Sizes sizes, int64_t bytes,
+                               std::vector<Expr> &conditions) {
+  const std::optional<Expr> &span = summary.buffers[table.buffer].span;
+  const UpdateTraits &update = getUpdate(table.sites);
+  // These workgroups live long enough to be choosy.
+  table.admitsRepeats = true;
+  if (!span)
+    return layOutUnsized(summary, target, bytes, hasOneThread(), table);
+  if (sizes <= Sizes::Medium) {
+    unsigned slots = alignDown(bytes / update.partialBytes, 4);
+    sizeWholeWindow(table, slots);
+    conditions.push_back(*span <= slots);
+    if (sizes == Sizes::Medium)
+      conditions.push_back(*span * threadsPerCell <= threads());
+    return slots >= minSlots;
+  }
+
+  if (tuning.collidesInLoops && !update.isIntegerSum && update.adds)
+    table.cacheCopies = floatCacheCopies;
+  if (sizes == Sizes::Wide) {
+    table.asksCacheFirst = table.cacheCopies > 1;
+    table.tailSlots =
+        alignDown((bytes - bytes / cacheParts) / update.partialBytes, 4);
+    bytes /= cacheParts;
+    conditions.push_back(*span <= maxWindowParts * table.tailSlots);
+    conditions.push_back(table.tailSlots * threadsPerCell <= threads());
+  } else {
+    // A cache's keys are 32 bits, one of which marks a slot that is still free.
+    conditions.push_back(*span <= INT32_MAX);
+  }
+  table.keysFit = true;
+  table.cacheSlots =
+      alignDown(bytes / (update.partialBytes * table.cacheCopies + 4), 4);
+  return table.cacheSlots >= minSlots;
+}
+
 bool VariantPlanner::sizeTables(VariantPlan &plan, Sizes sizes) {
   // A buffer with more dimensions is likely the larger one.
   auto getShare = [&](const TablePlan &table) {
@@ -158,36 +200,13 @@ bool VariantPlanner::sizeTables(VariantPlan &plan, Sizes sizes) {
 
   return all_of(plan.tables, [&](TablePlan &table) {
     int64_t bytes = std::max<int64_t>(free, 0) * getShare(table) / shares;
-    const std::optional<Expr> &span = summary.buffers[table.buffer].span;
-    // These workgroups live long enough to be choosy.
-    table.admitsRepeats = true;
-    if (!span)
-      return layOutUnsized(summary, target, bytes, hasOneThread(), table);
-    bool isCache = sizes == Sizes::Large;
-    const UpdateTraits &update = getUpdate(table.sites);
-    if (isCache && tuning.collidesInLoops && !update.isIntegerSum &&
-        update.adds)
-      table.cacheCopies = floatCacheCopies;
-    unsigned slots = alignDown(
-        bytes / (update.partialBytes * table.cacheCopies + (isCache ? 4 : 0)),
-        4);
-    if (isCache) {
-      table.cacheSlots = slots;
-      table.keysFit = true;
-    } else {
-      sizeWholeWindow(table, slots);
-    }
-    // A cache's keys are 32 bits, one of which marks a slot that is still free.
-    plan.conditions.push_back(*span <= (isCache ? INT32_MAX : slots));
-    if (sizes == Sizes::Medium)
-      plan.conditions.push_back(*span * threadsPerCell <= threads());
-    return slots >= minSlots;
+    return sizeTable(table, sizes, bytes, plan.conditions);
   });
 }
 
 std::optional<VariantPlan> VariantPlanner::planPrivatization(Sizes sizes) {
   VariantPlan plan;
-  plan.grid.usesLaunchMemory = sizes == Sizes::Medium;
+  plan.grid.usesLaunchMemory = sizes == Sizes::Medium || sizes == Sizes::Wide;
   plan.needsThreadBound = !summary.hasIndependentThreads;
   planExchanges(summary, target, plan);
   plan.sites.resize(summary.sites.size());
@@ -232,7 +251,9 @@ unsigned VariantPlanner::getRemainingWidth(const VariantPlan *plan) const {
     if (isShared(site))
       width = std::max(width, site.isSameInLaunch() ? 8 : minWidth);
     else if (site.acrossThreads.hasStride(1) && site.update.packingWidth > 1)
-      width = std::max(width, site.update.packingWidth);
+      width = std::max(
+          width, std::min(site.update.packingWidth,
+                          tuning.widestAtomicBytes / site.update.cellBytes));
     else
       return 0;
   }
@@ -248,9 +269,14 @@ void VariantPlanner::planWorkgroups(VariantPlan &plan, Expr wanted) {
                     any_of(plan.tables, [&](const TablePlan &it) {
                       return it.hasWindow() && getUpdate(it.sites).retries;
                     });
-  plan.workgroups = takesTurns && tuning.collidesInLoops && !hasLoops
-                        ? minimum(wanted, ceilDiv(threads(), threadsPerTurn))
-                        : wanted;
+  takesTurns &= tuning.collidesInLoops && !hasLoops;
+  plan.workgroups =
+      takesTurns ? minimum(wanted, ceilDiv(threads(), threadsPerTurn)) : wanted;
+  // What misses a cache may meet any number of threads.
+  plan.flushesInTurn =
+      takesTurns && all_of(plan.tables, [](const TablePlan &it) {
+        return it.holdsWholeBuffer;
+      });
 }
 
 void VariantPlanner::planThreads(VariantPlan &plan) {
@@ -280,11 +306,14 @@ void VariantPlanner::planThreads(VariantPlan &plan) {
           const UpdateTraits &update = getUpdate(table.sites);
           return update.isIntegerSum && update.inWorkgroup != Support::Native;
         });
-    grid.width = std::max(remaining, isExpensive ? 8 : minWidth);
     // A narrow vector leaves a thread too few bytes in flight.
+    bool isDeep =
+        tuning.bytesInFlight != 0 && plan.tables.empty() && remaining > 1;
+    grid.width =
+        isDeep ? remaining : std::max(remaining, isExpensive ? 8 : minWidth);
     for (const SiteSummary &site : summary.sites)
-      if (plan.tables.empty() && remaining > 1 &&
-          site.update.packingWidth > 1 && site.acrossThreads.hasStride(1))
+      if (isDeep && site.update.packingWidth > 1 &&
+          site.acrossThreads.hasStride(1))
         grid.depth =
             std::max(grid.depth, tuning.bytesInFlight /
                                      (grid.width * site.update.cellBytes));
@@ -317,7 +346,8 @@ void VariantPlanner::addLoopingVariants(std::vector<VariantPlan> &plans) {
   auto add = [&](VariantPlan &plan, StringRef suffix) {
     plan.suffix = suffix;
     planThreads(plan);
-    planSweeps(summary, target, plan);
+    if (!plan.grid.usesLaunchMemory)
+      planSweeps(summary, target, plan);
     tracePlan(summary, plan, suffix);
     plans.push_back(std::move(plan));
   };
@@ -336,6 +366,9 @@ void VariantPlanner::addLoopingVariants(std::vector<VariantPlan> &plans) {
   if (std::optional<VariantPlan> medium =
           triesMedium ? planPrivatization(Sizes::Medium) : std::nullopt)
     add(*medium, "_large");
+  if (std::optional<VariantPlan> wide =
+          triesMedium ? planPrivatization(Sizes::Wide) : std::nullopt)
+    add(*wide, "_partial");
 
   std::optional<VariantPlan> large = planPrivatization(Sizes::Large);
   if (!large)
@@ -360,7 +393,7 @@ static size_t countRewrites(const KernelPlan &plan) {
   size_t count = 0;
   for (const SitePlan &site : plan.sites)
     count += site.loop.has_value() + site.isPacked + site.batch.has_value() +
-             plan.sites[site.leader].isPrivatized();
+             site.pairsLanes + plan.sites[site.leader].isPrivatized();
   return count;
 }
 

@@ -36,8 +36,10 @@ int64_t gpuatomic::getDriverBytes(const KernelSummary &summary,
 
 void gpuatomic::leaveToAssembler(const KernelSummary &summary,
                                  const Target &target, KernelPlan &plan) {
+  // It hands out old values well only if it can count lanes to find them.
   for (auto [site, own] : zip(summary.sites, plan.sites))
     if (getTuning(target).assemblerCombines &&
+        (!site.update.isResultUsed || site.update.hasConstantOperand) &&
         own.combining == Combining::All && site.update.isIntegerSum &&
         site.update.cellBytes == 4 && !own.isPrivatized() && !own.batch &&
         !own.isTicket) {

@@ -112,6 +112,11 @@ struct Tuning {
   unsigned widestVector = 4;
   /// The least bytes that a thread's vector atomics should take in all.
   unsigned bytesInFlight = 0;
+  /// The driver splits a vector atomic of more bytes, into parts that coalesce
+  /// badly.
+  unsigned widestAtomicBytes = 16;
+  /// The mere presence of a 64-bit division slows a short kernel down.
+  bool hasSlowWideDivision = false;
   /// The most copies of a cell in a table, for a native atomic and for a loop.
   unsigned nativeCopies = 32, loopCopies = 64;
   /// The threads that one multiprocessor runs at once, and its workgroups.

@@ -14,6 +14,7 @@ gpuatomic_add_mlir_library(GPUAtomicTransforms
   Contention/Combining.cpp
   Contention/GridLoop.cpp
   Contention/OptimizeKernels.cpp
+  Contention/Pairs.cpp
   Contention/Partial.cpp
   Contention/PlanLaunches.cpp
   Contention/Privatization.cpp

@@ -16,10 +16,12 @@ gpu.module @kernels {
 
 // CHECK:         gpu.func @histogram_private({{.*}}
 // CHECK:         gpu.func @histogram_large({{.*}}
+// CHECK:         gpu.func @histogram_partial({{.*}}
 // CHECK:         gpu.func @histogram_cached({{.*}}
 // CHECK:         gpu.func @histogram({{.*}}
 // CHECK:         gpuatomic.plan "histogram"
 // CHECK-NEXT:      variant @histogram_private when [alone(0), le(cells(0), 12288), {{.*}}] grid [{{.*}}] block [1024, 1, 1]
 // CHECK-NEXT:      variant @histogram_large when [alone(0), le(cells(0), 49920), {{.*}}] {{.*}} shared_bytes 199680
+// CHECK-NEXT:      variant @histogram_partial when [alone(0), le(cells(0), 174720), {{.*}}] {{.*}}
 // CHECK-NEXT:      variant @histogram_cached when [alone(0), {{.*}}] {{.*}}
 // CHECK-NEXT:      variant @histogram

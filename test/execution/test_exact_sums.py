@@ -121,7 +121,7 @@ def test_same_bits_over_a_hundred_runs_and_any_launch_shape(device):
         block = [1, 2, 3, 6, 9, 18, 19, 27, 57, 128][run % 10]
         problem = Problem(arguments, [-(-1026 // block)], [block], {0: array("f32", 1024)})
         # The validation layers take longer to start than the launch takes.
-        device.launch(bundle, problem, environment={"GPUATOMIC_VALIDATE": str(int(run == 0))})
+        device.launch(bundle, problem, environment={"GPUATOMIC_VALIDATE": "0"} if run else {})
 
 
 @on("lavapipe")

@@ -87,9 +87,10 @@ def test_thread_that_would_do_more_if_it_ran_again_is_not_swept(device, body):
 @only_on("cuda")
 def test_table_in_the_memory_of_the_launch(device):
     bundle = device.compile(write_kernel(SCATTER, scatter(9, 1)))
-    assert list_variants(bundle) == ["test_private", "test_large", "test_cached"]
-    for cells, variant in [(12_289, "test_large"), (40_001, "test_large"), (70_001, "test_cached")]:
-        check(device, bundle, scatter(cells, 5 * COUNT), variant, grid=[5 * GRID[0]])
+    assert list_variants(bundle) == ["test_private", "test_large", "test_partial", "test_cached"]
+    sizes = {12_289: "large", 40_001: "large", 70_001: "partial", 200_001: "cached"}
+    for cells, variant in sizes.items():
+        check(device, bundle, scatter(cells, 5 * COUNT), f"test_{variant}", grid=[5 * GRID[0]])
 
 
 @only_on("lavapipe")
@@ -102,8 +103,8 @@ def test_several_narrow_vectors_in_flight(device, tmp_path):
     passes += ["--gpuatomic-assume=assume-relaxed", "--cse", "--gpuatomic-optimize-kernels"]
     source = call("atomic-opt", ROOT / "bench/kernels/rows.mlir", *passes).stdout
     packed = source[source.index("@rows_f16_packed") : source.index("@rows_f16(")]
-    steps = re.findall(r"(vector.load|gpuatomic.modify).*vector<4xf16>", packed)
-    assert steps[:4] == ["vector.load"] * 2 + ["gpuatomic.modify"] * 2
+    steps = re.findall(r"(vector.load|gpuatomic.modify).*vector<2xf16>", packed)
+    assert steps[:8] == ["vector.load"] * 4 + ["gpuatomic.modify"] * 4
 
     random = np.random.default_rng(0)
     keys, values = random.integers(0, 4001, 4099, np.int32), random.integers(-3, 4, (4099, 36))

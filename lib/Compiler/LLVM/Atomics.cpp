@@ -80,7 +80,7 @@ bool AtomicLowering::gainsFromFlattening(llvm::Function &kernel) {
                (plan.privatizes() || !plan.batches.empty() ||
                 !getVariants(raised.summary).empty() ||
                 llvm::any_of(plan.sites, [](const SitePlan &site) {
-                  return site.loop || site.isTicket;
+                  return site.loop || site.isTicket || site.pairsLanes;
                 }));
   for (auto [site, position] : llvm::zip(plan.sites, raised.summarized))
     if (auto number = index.getNumber(raised.sites[position].site);

@@ -12,8 +12,11 @@ const Backend &gpuatomic::getVulkanBackend() {
     vulkan.dynamicMemory = DynamicMemory::Remainder;
     vulkan.findBuiltIn = [](llvm::StringRef) { return BuiltIn(); };
 
-    // Mesa's driver for CPUs runs a vector's worth of threads at once.
     vulkan.gpu.bytesInFlight = 16;
+    vulkan.gpu.widestAtomicBytes = 4;
+    vulkan.gpu.hasSlowWideDivision = true;
+
+    // Mesa's driver for CPUs runs a vector's worth of threads at once.
     vulkan.cpu.collidesInLoops = false;
     vulkan.cpu.minSavedLanes = 2;
     vulkan.cpu.nativeCopies = vulkan.cpu.loopCopies = 2;

@@ -159,21 +159,29 @@ Coarsener::speculateDivision(Operation *op) {
   auto *known = llvm::find_if(evenDivisions,
                               [&](const auto &it) { return it.first == key; });
   bool isKnown = known != evenDivisions.end();
+  Type type = dividend.getType();
+  Value ends =
+      emit.bitOr(emit.bitOr(dividend, emit.add(dividend, width)), divisor);
+  bool narrows =
+      getTuning(target).hasSlowWideDivision && getStorageBits(type) > 32;
+  if (narrows) {
+    dividend = emit.resize(dividend, emit.getInt(32));
+    divisor = emit.max(emit.resize(divisor, emit.getInt(32)), 1);
+  }
   Value quotient = isKnown ? known->second : emit.div(dividend, divisor);
   Value remainder = emit.sub(dividend, emit.mul(quotient, divisor));
   auto build = [=] {
     evenDivisions.push_back({key, quotient});
     set(op->getResult(0), isQuotient ? Shape::Same : Shape::Linear,
-        isQuotient ? quotient : remainder);
+        emit.resize(isQuotient ? quotient : remainder, type));
   };
   if (isKnown)
     return Speculation{nullptr, build};
 
   // With no sign bit anywhere, nothing wraps and both divisions agree.
   Value fits = emit.le(width, emit.sub(divisor, remainder));
-  Value ends = emit.bitOr(dividend, emit.add(dividend, width));
-  Value positive = emit.ltSigned(-1, emit.bitOr(ends, divisor));
-  return Speculation{emit.bitAnd(fits, positive), build};
+  Value isSmall = narrows ? emit.le(ends, UINT32_MAX) : emit.ltSigned(-1, ends);
+  return Speculation{emit.bitAnd(fits, isSmall), build};
 }
 
 unsigned Coarsener::getVectorWidth(Operation *op, MemRefType type) {

@@ -11,6 +11,7 @@
 #include "Analysis/Combining.h"
 #include "Target/Backend.h"
 #include "Transforms/Combine.h"
+#include "Transforms/Contention/Pairs.h"
 #include "Transforms/Contention/ReadFirst.h"
 #include "Transforms/Contention/Subgroup.h"
 #include "mlir/IR/Matchers.h"
@@ -164,6 +165,8 @@ ModifyOp gpuatomic::combineInSubgroup(ModifyOp op, Combining how,
 
 void gpuatomic::issueAlone(ModifyOp op, const SitePlan &plan,
                            const Target &target) {
+  if (plan.pairsLanes)
+    return pairLanes(op, target);
   op = combineInSubgroup(op, plan.combining, target);
   if (plan.readsFirst)
     readFirst(op);

@@ -1,5 +1,6 @@
 //===- PlanLaunches.cpp - Adds the variants of each kernel ----------------===//
 
+#include "Analysis/Combining.h"
 #include "Planner/Planner.h"
 #include "Transforms/Contention/ApplyPlan.h"
 #include "Transforms/Emitter.h"
@@ -85,6 +86,11 @@ static void buildVariant(gpu::GPUFuncOp variant, const VariantPlan &plan,
   LaunchSizes sizes = appendLaunchSizes(variant);
   if (int64_t bytes = applyPlan(variant, summary, plan, target, &sizes))
     launch.sharedBytes = bytes;
+  if (plan.flushesInTurn)
+    variant.walk([](ModifyOp op) {
+      if (op->hasAttr(spreadAttrName))
+        op->setAttr(coldAttrName, UnitAttr::get(op.getContext()));
+    });
 }
 
 namespace {

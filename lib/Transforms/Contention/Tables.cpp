@@ -82,9 +82,11 @@ void Table::take(ModifyOp op, unsigned ordinal) const {
       op = tryWindow(op, ordinal, plan.headSlots / plan.copies);
     mergeRuns(op);
   }
+  if (plan.asksCacheFirst)
+    tryCache(op);
   if (window)
     op = tryWindow(op, ordinal, plan.getWindowCells());
-  if (cache)
+  if (cache && !plan.asksCacheFirst)
     tryCache(op);
 }
 

@@ -19,6 +19,9 @@ using Values = Emitter::Values;
 /// the time that is lost already. One that is shorter than a trip to memory is
 /// not worth the load after it.
 constexpr int64_t pauseIncrement = 8, minPause = 32, maxPause = 1 << 14;
+/// A lane tries so often by itself. That settles a collision among a few, such
+/// as the cells of one word, for less than it costs to find the others.
+constexpr int64_t lonelyAttempts = 4;
 
 /// Gives what the word held.
 Value RetryLoop::exchange(Value current, Value next, Value isWanted) {
@@ -120,8 +123,15 @@ Value RetryLoop::build(RetryPolicy policy, const Target &target) {
     return retryWithPauses(target);
   Value first = load();
   if (policy == RetryPolicy::ShareAndBackOff) {
-    Value seen = exchange(first, compute(first));
-    emit.ifThen(emit.ne(seen, first), [&] { retryTogether(seen, target); });
+    Value attempts = emit.constant(emit.getInt(32), lonelyAttempts);
+    Values last = emit.doWhile({first, attempts}, [&](Values &state) {
+      Value current = state[0];
+      state[0] = exchange(current, compute(current));
+      Value failed = emit.ne(state[0], current);
+      state[1] = emit.select(failed, emit.sub(state[1], 1), int64_t(-1));
+      return emit.ltSigned(0, state[1]);
+    });
+    emit.ifThen(emit.eq(last[1], 0), [&] { retryTogether(last[0], target); });
     return first;
   }
   return emit.doWhile(first, [&](Values &state) {
