@@ -180,9 +180,9 @@ bool gpuatomic::readingFirstPays(const KernelSummary &summary,
 
 bool gpuatomic::pairingPays(const KernelSummary &summary,
                             const SiteSummary &site, const Target &target) {
-  return site.update.cellBytes == 2 && site.update.packingWidth > 1 &&
-         site.acrossThreads.hasStride(1) && !site.isLeaderOnly &&
-         !site.update.isFinal && getTuning(target).hasCheapShuffles &&
+  return site.update.cellBytes == 2 && site.acrossThreads.hasStride(1) &&
+         !site.isLeaderOnly && !site.update.isFinal &&
+         getTuning(target).hasCheapShuffles &&
          summary.getFootprint(site).memories.isGlobal();
 }
 

@@ -189,7 +189,7 @@ void InPlacePlanner::planPairs() {
     own.pairsLanes = pairs < maxCombinedSites && own.leader == position &&
                      !own.isPrivatized() && !own.batch && !own.isPacked &&
                      pairingPays(summary, summary.sites[position], target) &&
-                     canMoveToOtherLane(summary, position, target);
+                     canPairLanes(summary, position, target);
     pairs += own.pairsLanes;
   }
 }

@@ -81,13 +81,11 @@ StringRef gpuatomic::getLaterConflict(const KernelSummary &summary,
                       }));
 }
 
-StringRef gpuatomic::getSubgroupObstacle(const KernelSummary &summary,
-                                         unsigned position,
-                                         const Target &target) {
-  const SiteSummary &site = summary.sites[position];
+/// Why no other lane may issue the atomic of `site`.
+static StringRef getLaneObstacle(const KernelSummary &summary,
+                                 const SiteSummary &site,
+                                 const Target &target) {
   const SubgroupFeatures &subgroup = target.subgroup;
-  if (!site.update.combiningObstacle.empty())
-    return site.update.combiningObstacle;
   if (!subgroup.vote || !subgroup.ballot || !subgroup.shuffle ||
       subgroup.maxSize < 2 || subgroup.maxSize > 64)
     return "the target lacks the subgroup ops";
@@ -98,6 +96,15 @@ StringRef gpuatomic::getSubgroupObstacle(const KernelSummary &summary,
   if (site.mayWait)
     return "a loop may wait for its old value";
   return getSubgroupHazard(summary, site, target);
+}
+
+StringRef gpuatomic::getSubgroupObstacle(const KernelSummary &summary,
+                                         unsigned position,
+                                         const Target &target) {
+  const SiteSummary &site = summary.sites[position];
+  if (!site.update.combiningObstacle.empty())
+    return site.update.combiningObstacle;
+  return getLaneObstacle(summary, site, target);
 }
 
 bool gpuatomic::canAddInHalves(const UpdateTraits &update) {
@@ -130,6 +137,26 @@ bool gpuatomic::canMoveToOtherLane(const KernelSummary &summary, unsigned site,
   // Nothing orders another lane's atomic before this thread's next access.
   return getSubgroupObstacle(summary, site, target).empty() &&
          summary.isKernel && getLaterConflict(summary, site).empty();
+}
+
+bool gpuatomic::canPairLanes(const KernelSummary &summary, unsigned position,
+                             const Target &target) {
+  const SiteSummary &site = summary.sites[position];
+  if (site.update.packingWidth < 2 || !summary.isKernel)
+    return false;
+  if (site.update.isDeferrable())
+    return canMoveToOtherLane(summary, position, target);
+  // A thread's adds to one cell must keep their order, so it may make only one.
+  auto others = make_filter_range(
+      seq<unsigned>(summary.accesses.size()), [&](unsigned it) {
+        const MemoryAccess &other = summary.accesses[it];
+        return it == site.access
+                   ? other.loop.has_value()
+                   : !other.isLoad ||
+                         other.stage >= summary.accesses[site.access].stage;
+      });
+  return getLaneObstacle(summary, site, target).empty() &&
+         findConflict(summary, site, others).empty();
 }
 
 StringRef gpuatomic::getDelayObstacle(const KernelSummary &summary,

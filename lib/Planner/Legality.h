@@ -37,6 +37,10 @@ llvm::StringRef getTableObstacle(const KernelSummary &summary, unsigned site,
 bool canMoveToOtherLane(const KernelSummary &summary, unsigned site,
                         const Target &target);
 
+/// Tells whether two lanes may put the site's operands into one vector atomic.
+bool canPairLanes(const KernelSummary &summary, unsigned position,
+                  const Target &target);
+
 /// Why `sites`, which wait until the last of them, may not wait for the site
 /// `next` in the same segment.
 llvm::StringRef getDelayObstacle(const KernelSummary &summary,

@@ -118,8 +118,8 @@ class _CUDADevice:
     def __init__(self, ordinal: int) -> None:
         self.device = get_device(f"cuda:{ordinal}")
         self._buffer = self.device._handle.allocate(4, True)
-        self._flag = ctypes.c_int32.from_address(self._buffer.address())
-        self._flag.value = 0
+        self.flag = ctypes.c_int32.from_address(self._buffer.address())
+        self.flag.value = 0
         self.stray = self._buffer.view("i32", 0, [1], [1])
         self.shortcuts: dict[Hashable, Launch | None] = {}
 
@@ -127,10 +127,10 @@ class _CUDADevice:
         self._buffer.read(np.empty(4, np.uint8))
 
     def report_strays(self) -> None:
-        if self._flag.value:
+        if self.flag.value:
             # A kernel that is still running would set the flag again.
             self.wait()
-            self._flag.value = 0
+            self.flag.value = 0
             raise IndexError(_STRAY.format(self.device.id))
 
 
@@ -140,7 +140,8 @@ _cuda_devices: dict[int, _CUDADevice] = {}
 def get_cuda_device(ordinal: int) -> _CUDADevice:
     """Also reports the strays of earlier calls."""
     cuda = _cuda_devices.get(ordinal) or _cuda_devices.setdefault(ordinal, _CUDADevice(ordinal))
-    cuda.report_strays()
+    if cuda.flag.value:
+        cuda.report_strays()
     return cuda
 
 

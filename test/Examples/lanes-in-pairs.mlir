@@ -7,7 +7,7 @@
 gpu.module @kernels {
   gpu.func @add(%out: memref<?xf16>, %v: f16) kernel {
     %i = gpu.global_id x
-    %old = gpuatomic.modify addf %v, %out[%i] fastmath<reassoc> : f16, memref<?xf16>
+    %old = gpuatomic.modify addf %v, %out[%i] : f16, memref<?xf16>
     gpu.return
   }
 }

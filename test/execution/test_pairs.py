@@ -17,7 +17,7 @@ BODY = """
     %runs = arith.cmpf une, %v, `0.0 : f16` : f16
     scf.if %runs {
       %at = arith.addi %i, `OFFSET` : index
-      %0 = gpuatomic.modify subf %v, %out[%at] fastmath<reassoc>
+      %0 = gpuatomic.modify subf %v, %out[%at]
     }"""
 
 
@@ -59,6 +59,6 @@ def test_gaps_and_odd_starts(device, offset, tmp_path):
 def test_from_llvm_ir(device):
     arguments, expected = draw(1)
     body = "if (values[i] != 0) ATOMIC(sub, out + i + 1, values[i]);"
-    bundle = device.compile(to_llvm(device, write_c_kernel(body, arguments)), "--reassociate")
+    bundle = device.compile(to_llvm(device, write_c_kernel(body, arguments)))
     assert_remarks(bundle, PAIRS)
     device.check(bundle, arguments, GRID, BLOCK, expected)
