@@ -90,7 +90,7 @@ def test_table_in_the_memory_of_the_launch(device):
     assert list_variants(bundle) == ["test_private", "test_large", "test_partial", "test_cached"]
     sizes = {12_289: "large", 40_001: "large", 70_001: "partial", 200_001: "cached"}
     for cells, variant in sizes.items():
-        check(device, bundle, scatter(cells, 5 * COUNT), f"test_{variant}", grid=[5 * GRID[0]])
+        check(device, bundle, scatter(cells, 6 * COUNT), f"test_{variant}", grid=[6 * GRID[0]])
 
 
 @only_on("lavapipe")

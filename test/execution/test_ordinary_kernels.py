@@ -400,3 +400,30 @@ def test_several_divisions_by_one_constant(device, divisor):
     unsigned, rest = np.divmod(x.view(np.uint64), np.uint64(number % 2**64)), np.fmod(x, number)
     np.testing.assert_array_equal(out[:2].view(np.uint64), unsigned)
     np.testing.assert_array_equal(out[2:], [(x - rest) // number, rest])
+
+
+@on_each_api
+def test_divisions_of_numbers_whose_range_the_driver_knows(device):
+    """They come from the thread's id, and some are negative."""
+    i = np.arange(96)
+    dividends = {"less": i - 7, "quarter": (i - 7) // 4, "wide": (i - 48) << 33}
+    body = """%id = arith.index_cast %i : index to i64
+        %less = arith.subi %id, `7 : i64` : i64
+        %quarter = arith.floordivsi %less, `4 : i64` : i64
+        %centred = arith.subi %id, `48 : i64` : i64
+        %wide = arith.shli %centred, `33 : i64` : i64
+        %odd = arith.ori %centred, `1 : i64` : i64"""
+    divisors = {"`5 : i64`": 5, "`-3 : i64`": -3, "%odd": (i - 48) | 1}
+    expected = []
+    for (name, x), (by, y) in product(dividends.items(), divisors.items()):
+        rest = np.fmod(x, y)
+        unsigned = np.divmod(x.view(np.uint64), np.asarray(y).view(np.uint64))
+        results = [(x - rest) // y, rest, x // y, *(it.view(np.int64) for it in unsigned)]
+        ops = ["divsi", "remsi", "floordivsi", "divui", "remui"]
+        for op, result in zip(ops, results, strict=True):
+            body += f"""
+                %r{len(expected)} = arith.{op} %{name}, {by} : i64
+                memref.store %r{len(expected)}, %out[`{len(expected)}`, %i]"""
+            expected.append(result)
+    out = device.run(body, {"out": zeros("i64", (len(expected), 96))}, 3, 32)["out"]
+    assert np.flatnonzero((out != expected).any(axis=1)).tolist() == []
