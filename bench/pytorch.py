@@ -61,7 +61,9 @@ def prepare(target: str) -> None:
         plan(reduce, Layout.dense(type, shape), keys, Layout.dense(type, shape))
     plan("count", keys, keys, None)
     for type in ("f32", "f64"):
-        plan("sum", keys._replace(type=type), keys, keys._replace(type=type), reproducible=True)
+        for index in (keys, Layout.dense("i32", (COUNT,))):
+            values = index._replace(type=type)
+            plan("sum", keys._replace(type=type), index, values, reproducible=True)
     rows = Layout.dense("f32", (1 << 12, 128))
     plan("sum", rows, keys._replace(shape=rows.shape[:1]), rows, reproducible=True)
     strided, repeated = Layout("f32", (2, 2), (2, 9)), Layout("f32", (2, 2), (0, 1))

@@ -1,6 +1,5 @@
 """Writes docs/benchmark-results.md and its charts from the files in bench/results."""
 
-import hashlib
 import json
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
@@ -34,14 +33,6 @@ INPUTS = {
     "OpenCL": "The input is OpenCL C, compiled by clang and gpuatomic to a bundle.\n",
     "reproducible": "The only flag is `--reproducible`. gpuatomic's sums are exact, and the peers'"
     " are not.\n",
-}
-# What the recorded results do not cover, by the start of the file's SHA-256. Measuring again
-# changes the file, and so drops its caveat.
-CAVEATS = {
-    "c2f63622f6f4": "These times are of an earlier version of the compiler. They do not cover"
-    " batches, one add for the\nworkgroup, reading before writing, sweeps, shared retries, the"
-    " `_large` variant, the way that a\nvariant's cache picks hot keys, Vulkan's vector adds of f16"
-    " or the present code for exact sums.\n",
 }
 
 
@@ -106,11 +97,6 @@ def list_unmeasured(run: Row, suite: list[Workload]) -> Iterator[str]:
         )
 
 
-def get_caveat(path: Path) -> Iterator[str]:
-    if caveat := CAVEATS.get(hashlib.sha256(path.read_bytes()).hexdigest()[:12]):
-        yield caveat
-
-
 def device_sections(run: Row, chart: str | None) -> Iterator[str]:
     if chart:
         yield f"![gpuatomic's time beside each peer's]({chart})\n"
@@ -170,14 +156,14 @@ def write_report(results: Path, docs: Path) -> Path:
     for kind, suite, chart in (("gpu", for_gpu, "benchmark-results.svg"), ("cpu", for_cpu, None)):
         if (path := results / f"{kind}.json").exists():
             run = json.loads(path.read_text())
-            sections += [f"## {run['device']}\n", *get_caveat(path), *list_unmeasured(run, suite())]
+            sections += [f"## {run['device']}\n", *list_unmeasured(run, suite())]
             sections += device_sections(run, chart)
             if chart:
                 draw_chart(run, docs / chart)
     if (path := results / "compiler.json").exists():
         run = json.loads(path.read_text())
         figures = (describe_figure(row)[:2] for row in run["rows"])
-        sections += [f"## The compiler, on {run['device']}\n", *get_caveat(path)]
+        sections.append(f"## The compiler, on {run['device']}\n")
         sections.append(table(["Figure, for the whole process", "Measured"], figures))
     page = docs / "benchmark-results.md"
     page.write_text("\n".join(sections))

@@ -16,7 +16,7 @@ KERNELS = ROOT / "bench" / "kernels"
 EXAMPLES = ROOT / "examples"
 DTYPES = {"f16": np.float16, "f32": np.float32, "f64": np.float64}
 RELAXED = ("--reassociate", "--assume-relaxed")
-SWEEP_EXPONENTS = (0, 2, 4, 6, 8, 10, 12, 13, 14, 15, 16, 18, 20, 22, 24)
+SWEEP_EXPONENTS = (0, 2, 4, 6, 8, 10, 12, 13, 14, 15, 16, 17, 18, 20, 22, 24)
 
 UNOPTIMISED = "-O0"
 PLAIN = "atomicAdd"

@@ -67,12 +67,11 @@ def test_report_shows_times_and_ratios_without_goals(tmp_path):
     assert "Some GPU" in (tmp_path / "docs" / "benchmark-results.svg").read_text()
 
 
-def test_a_new_run_drops_the_caveat_and_lists_what_it_lacks(tmp_path):
+def test_report_lists_what_a_run_lacks(tmp_path):
     run = json.loads((ROOT / "bench" / "results" / "gpu.json").read_text())
     run["rows"] = [row for row in run["rows"] if row["name"] != "k-means"]
     (tmp_path / "gpu.json").write_text(json.dumps(run))
     page = write_report(tmp_path, tmp_path / "docs").read_text()
-    assert "earlier version" not in page
     assert "no recorded time" in page and "examples/k-means" in page
 
 
