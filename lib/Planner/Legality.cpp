@@ -134,15 +134,16 @@ StringRef gpuatomic::getTableObstacle(const KernelSummary &summary,
 
 bool gpuatomic::canMoveToOtherLane(const KernelSummary &summary, unsigned site,
                                    const Target &target) {
-  // Nothing orders another lane's atomic before this thread's next access.
+  // Nothing orders another lane's atomic before this thread's next access. An
+  // obstacle, such as a call, may hide one.
   return getSubgroupObstacle(summary, site, target).empty() &&
-         summary.isKernel && getLaterConflict(summary, site).empty();
+         summary.obstacle.empty() && getLaterConflict(summary, site).empty();
 }
 
 bool gpuatomic::canPairLanes(const KernelSummary &summary, unsigned position,
                              const Target &target) {
   const SiteSummary &site = summary.sites[position];
-  if (site.update.packingWidth < 2 || !summary.isKernel)
+  if (site.update.packingWidth < 2 || !summary.obstacle.empty())
     return false;
   if (site.update.isDeferrable())
     return canMoveToOtherLane(summary, position, target);

@@ -116,7 +116,7 @@ def plan_scatter(
     whole vector.
     """
     out, index = builder.argument("out", raw_out), builder.argument("index", raw_index)
-    dim = find_axis(dim, len(out.shape))
+    dim, include_self = find_axis(dim, len(out.shape)), bool(include_self)
     check_index_type(index.type)
     _check_reduction(reduce, out.type, reproducible)
     if raw_values is None and len(out.shape) != 1:

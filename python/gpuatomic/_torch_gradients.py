@@ -108,8 +108,11 @@ class _PlainScatter(torch.autograd.Function):  # type: ignore[misc]
 def scatter_reduce(input: Tensor, index: Tensor, values: Tensor, *options: Any) -> Tensor:
     """Takes all the arguments of the op."""
     if not is_plain_call(input, index, values):
-        return _scatter_op(input, index, values, *options)
-    call = _PlainScatter.apply if needs_gradient(torch, input, values) else scatter_copy
+        call = _scatter_op
+    elif needs_gradient(torch, input, values) and not torch.is_inference_mode_enabled():
+        call = _PlainScatter.apply
+    else:
+        call = scatter_copy
     return call(input, index, values, *options)
 
 

@@ -39,7 +39,12 @@ def is_plain_call(out: Tensor, index: Tensor, values: Tensor) -> bool:
     return not (
         torch.compiler.is_compiling()
         or not (type(out) is type(index) is type(values) is Tensor and (out.is_cuda or out.is_cpu))
-        or (out.is_neg() or values.is_neg() or out.is_complex())
+        or (out.is_neg() or index.is_neg() or values.is_neg() or out.is_complex())
+        # Some wrappers, such as those of a vectorised Jacobian, pass for plain tensors.
+        or not (
+            state._has_storage(out) and state._has_storage(index) and state._has_storage(values)
+        )
+        or not (out.data_ptr() and index.data_ptr() and values.data_ptr())
         or state._are_functorch_transforms_active()
         or state._len_torch_dispatch_stack()
         or state._is_torch_function_mode_enabled()

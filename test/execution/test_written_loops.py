@@ -140,6 +140,31 @@ def test_loop_gives_its_old_value_and_whether_it_wrote(device):
     device.check(bundle, arguments, [64], [64], {k: array("i32", v) for k, v in expected.items()})
 
 
+@on_llvm("intel-by-4")
+@pytest.mark.parametrize(
+    ("body", "step"),
+    [
+        (
+            "bool took = 0; while (s > 0 && !(took = EXCHANGE(p, s, s - 1))) {} s = took ? s : -7;",
+            lambda s: (s - 1, s) if s > 0 else (s, -7),
+        ),
+        (
+            """while (s < 3)
+              if (s & 1 ? EXCHANGE(p, s, s * 3 + i) : EXCHANGE(p, s, s * 5)) break;""",
+            lambda s: (s if s >= 3 else 4 * s + 4 if s & 1 else 5 * s, s),
+        ),
+    ],
+    ids=["freeze", "phi"],
+)
+def test_result_of_an_exchange_is_passed_on_whole(device, body, step):
+    cells = array("i32", range(-4, 6))
+    arguments = {"cells": cells, "seen": 0 * cells}
+    body = f"global int *p = cells + i; int s = *p;\n{body}\nseen[i] = s;"
+    bundle = device.compile(to_llvm(device, write_c_kernel(body, arguments, HELPERS)))
+    after, seen = np.int32([step(cell) for cell in cells]).T.copy()
+    device.check(bundle, arguments, [1], [cells.size], {"cells": after, "seen": seen})
+
+
 @only_on("intel-by-4")
 @pytest.mark.parametrize(
     "body",

@@ -49,6 +49,9 @@ static void limitToPTX(gpuatomic::Target &target, unsigned version) {
     if (version != 0 && version < since)
       support = Support::Absent;
   }
+  // Every subgroup rewrite starts with `activemask`.
+  if (version != 0 && version < 62)
+    target.subgroup.ballot = false;
   target.sanitize();
 }
 

@@ -31,6 +31,7 @@ Expected<std::vector<uint32_t>> gpuatomic::emitSPIRV(Module &module,
   module.setTargetTriple(triple);
   module.setDataLayout(triple.computeDataLayout());
   for_each(module, expandOverflowIntrinsics);
+  for_each(module, splitFlaggedValues);
   for_each(module, foldCastPairs);
   for_each(module, pinVariableTypes);
 

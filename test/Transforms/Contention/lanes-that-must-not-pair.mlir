@@ -11,6 +11,19 @@ gpu.module @kernels {
     gpu.return
   }
 
+  func.func private @reads(%out: memref<?xf16>, %i: index) -> f16 attributes {no_inline} {
+    %now = memref.load %out[%i] : memref<?xf16>
+    return %now : f16
+  }
+
+  // CHECK-LABEL: @calls
+  gpu.func @calls(%out: memref<?xf16>, %v: f16) kernel {
+    %i = gpu.global_id x
+    %old = gpuatomic.modify addf %v, %out[%i] fastmath<reassoc> : f16, memref<?xf16>
+    func.call @reads(%out, %i) : (memref<?xf16>, index) -> f16
+    gpu.return
+  }
+
   // Without `reassoc`, a thread's adds must keep their order.
   // CHECK-LABEL: @in_order
   gpu.func @in_order(%out: memref<?xf16>, %v: f16, %w: f16, %at: index) kernel {

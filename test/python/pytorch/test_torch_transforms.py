@@ -155,3 +155,19 @@ def test_whoever_watches_the_dispatcher_sees_the_op(device, name):
     assert f"gpuatomic::{name}" in [event.name for event in profile.events()]
     negated = torch.complex(values, values).conj().imag
     assert function(0 * out, index, negated).tolist() == [-1, -2]
+
+
+def test_wrappers_that_pass_for_plain_tensors(device):
+    index, values = torch.tensor([0, 1, 1], device=device), draw(device, 3)
+    ones = torch.ones(2, dtype=values.dtype, device=device)
+    found, expected = (
+        torch.autograd.functional.jacobian(function, values, vectorize=True)
+        for function in (
+            lambda v: ours.scatter_reduce(ones, index, v, "prod"),
+            lambda v: ones.scatter_reduce(0, index, v, "prod"),
+        )
+    )
+    assert_close(found, expected)
+    with torch.inference_mode(), torch.enable_grad():
+        largest = ours.scatter_reduce(ones, index, values, "amax")
+    assert_close(largest, ones.scatter_reduce(0, index, values.detach(), "amax"))

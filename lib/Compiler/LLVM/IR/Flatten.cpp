@@ -55,9 +55,8 @@ Functions gpuatomic::flatten(Function &kernel) {
   return inlined;
 }
 
-/// LLVM's SPIR-V back end gives a pointer in a struct the wrong type.
-static void forwardInsertedValues(Function &function) {
-  for (Instruction &instruction : instructions(function))
+void gpuatomic::forwardInsertedValues(Function &function) {
+  for (llvm::Instruction &instruction : instructions(function))
     if (auto *part = dyn_cast<ExtractValueInst>(&instruction))
       if (Value *inserted = FindInsertedValue(part->getAggregateOperand(),
                                               part->getIndices()))

@@ -26,6 +26,10 @@ llvm::Function *cloneWithArguments(llvm::Function &function,
 /// Erases those of `functions` that nothing in any module can call any more.
 void eraseIfUnused(Functions functions);
 
+/// Gives each `extractvalue`'s users what was inserted, where that is known.
+/// LLVM's SPIR-V back end gives a pointer in a struct the wrong type.
+void forwardInsertedValues(llvm::Function &function);
+
 } // namespace gpuatomic
 
 #endif // GPUATOMIC_LIB_COMPILER_LLVM_IR_FLATTEN_H

@@ -51,7 +51,9 @@ static bool isLongRemainder(const Loop &loop, ScalarEvolution &evolution) {
   for (BasicBlock *block : loop.blocks()) {
     size += block->size();
     writes |= any_of(*block, [](Instruction &it) {
-      return isa<CallBase, AtomicRMWInst>(it) && it.mayWriteToMemory();
+      auto *call = dyn_cast<CallBase>(&it);
+      return isa<AtomicRMWInst>(it) ||
+             (call && call->isInlineAsm() && it.mayWriteToMemory());
     });
   }
   return writes && size <= maxRoundSize && loop.isInnermost() &&

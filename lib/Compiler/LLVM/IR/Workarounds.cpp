@@ -2,12 +2,14 @@
 
 #include "Compiler/LLVM/IR/Workarounds.h"
 
+#include "Compiler/LLVM/IR/Flatten.h"
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/IR/CFG.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/Transforms/Utils/Local.h"
 
 using namespace llvm;
 
@@ -157,4 +159,58 @@ void gpuatomic::expandOverflowIntrinsics(Function &function) {
     call->replaceAllUsesWith(builder.CreateInsertValue(pair, overflows, 1));
     call->eraseFromParent();
   }
+}
+
+/// Tells whether `value` is a number and a flag, as a compare-exchange gives.
+static bool isFlagged(const Value &value) {
+  auto *type = dyn_cast<StructType>(value.getType());
+  return type && type->getNumElements() == 2 &&
+         type->getElementType(1)->isIntegerTy(1);
+}
+
+/// Builds what `whole`, a phi, a select or a freeze, does to one field.
+static Value *buildField(Instruction &whole, unsigned field) {
+  auto extract = [&](Value *pair, Instruction *before) {
+    return IRBuilder<>(before).CreateExtractValue(pair, field);
+  };
+  IRBuilder<> builder(&whole);
+  if (isa<FreezeInst>(whole))
+    return builder.CreateFreeze(extract(whole.getOperand(0), &whole));
+  if (auto *select = dyn_cast<SelectInst>(&whole)) {
+    Value *chosen = extract(select->getTrueValue(), &whole);
+    return builder.CreateSelect(select->getCondition(), chosen,
+                                extract(select->getFalseValue(), &whole));
+  }
+  auto &phi = cast<PHINode>(whole);
+  PHINode *part = builder.CreatePHI(phi.getType()->getStructElementType(field),
+                                    phi.getNumIncomingValues());
+  for (auto [pair, from] : zip(phi.incoming_values(), phi.blocks()))
+    part->addIncoming(is_contained(part->blocks(), from)
+                          ? part->getIncomingValueForBlock(from)
+                          : extract(pair, from->getTerminator()),
+                      from);
+  return part;
+}
+
+void gpuatomic::splitFlaggedValues(Function &function) {
+  SmallVector<WeakTrackingVH> wholes;
+  for (Instruction &whole : make_early_inc_range(instructions(function))) {
+    if (!isa<PHINode, SelectInst, FreezeInst>(whole) || !isFlagged(whole))
+      continue;
+    Value *fields[] = {buildField(whole, 0), buildField(whole, 1)};
+    IRBuilder<> builder(whole.getParent(), *whole.getInsertionPointAfterDef());
+    Value *pair = PoisonValue::get(whole.getType());
+    for (unsigned field : {0, 1})
+      pair = builder.CreateInsertValue(pair, fields[field], field);
+    whole.replaceAllUsesWith(pair);
+    whole.eraseFromParent();
+    wholes.push_back(pair);
+  }
+  if (wholes.empty())
+    return;
+  forwardInsertedValues(function);
+  for (Instruction &part : make_early_inc_range(instructions(function)))
+    if (isa<ExtractValueInst>(part) && part.use_empty())
+      part.eraseFromParent();
+  RecursivelyDeleteTriviallyDeadInstructionsPermissive(wholes);
 }

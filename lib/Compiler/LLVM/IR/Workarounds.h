@@ -29,6 +29,10 @@ void pinVariableTypes(llvm::Function &function);
 /// others.
 void expandOverflowIntrinsics(llvm::Function &function);
 
+/// Makes two of each phi, select and freeze of a number with a flag, such as
+/// the result of a compare-exchange. The back end fails on those.
+void splitFlaggedValues(llvm::Function &function);
+
 } // namespace gpuatomic
 
 #endif // GPUATOMIC_LIB_COMPILER_LLVM_IR_WORKAROUNDS_H
