@@ -112,8 +112,7 @@ struct Tuning {
   unsigned widestVector = 4;
   /// The least bytes that a thread's vector atomics should take in all.
   unsigned bytesInFlight = 0;
-  /// The driver splits a vector atomic of more bytes, into parts that coalesce
-  /// badly.
+  /// Neighbouring threads gain nothing from a vector atomic of more bytes.
   unsigned widestAtomicBytes = 16;
   /// The mere presence of a 64-bit division slows a short kernel down.
   bool hasSlowWideDivision = false;

@@ -1,7 +1,7 @@
 // RUN: atomic-opt %s --gpuatomic-legalize='target=sm_90 back-off=true' --canonicalize --cse | FileCheck %s
 
 // Shared retries
-// No GPU has an atomic multiply. At `-O2`, the lanes whose first compare-exchange fails
+// No GPU has an atomic multiply. At `-O2`, the lanes whose compare-exchange keeps failing
 // [retry together, and back off](optimisations.md#compare-exchange-loops).
 
 gpu.module @kernels {
@@ -12,7 +12,7 @@ gpu.module @kernels {
 }
 
 // CHECK:         gpu.func @product(%[[CELL:[a-z0-9_]+]]: memref<f32>, %[[V:[a-z0-9_]+]]: f32)
-// Each thread's own first attempt.
+// Each thread's own first attempts.
 // CHECK:           gpuatomic.compare_exchange {{.*}}, %[[CELL]][] {{.*}}
 // CHECK:           scf.if {{.*}}
 // The lanes that failed on the same cell.

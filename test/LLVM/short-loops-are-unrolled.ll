@@ -43,5 +43,47 @@ done:
   ret void
 }
 
+; CHECK-LABEL:  .entry enough
+; CHECK-COUNT-8:  ld.global
+; CHECK-NOT:      ld.global
+define ptx_kernel void @enough(ptr %total, ptr %values, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %k = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %s0 = phi float [ 0.0, %entry ], [ %s8, %loop ]
+  %place = getelementptr float, ptr %values, i32 %k
+  %p0 = getelementptr float, ptr %place, i32 0
+  %v0 = load float, ptr %p0
+  %s1 = fadd float %s0, %v0
+  %p1 = getelementptr float, ptr %place, i32 100
+  %v1 = load float, ptr %p1
+  %s2 = fadd float %s1, %v1
+  %p2 = getelementptr float, ptr %place, i32 200
+  %v2 = load float, ptr %p2
+  %s3 = fadd float %s2, %v2
+  %p3 = getelementptr float, ptr %place, i32 300
+  %v3 = load float, ptr %p3
+  %s4 = fadd float %s3, %v3
+  %p4 = getelementptr float, ptr %place, i32 400
+  %v4 = load float, ptr %p4
+  %s5 = fadd float %s4, %v4
+  %p5 = getelementptr float, ptr %place, i32 500
+  %v5 = load float, ptr %p5
+  %s6 = fadd float %s5, %v5
+  %p6 = getelementptr float, ptr %place, i32 600
+  %v6 = load float, ptr %p6
+  %s7 = fadd float %s6, %v6
+  %p7 = getelementptr float, ptr %place, i32 700
+  %v7 = load float, ptr %p7
+  %s8 = fadd float %s7, %v7
+  %next = add i32 %k, 1
+  %again = icmp slt i32 %next, %n
+  br i1 %again, label %loop, label %done
+done:
+  atomicrmw fadd ptr %total, float %s8 monotonic
+  ret void
+}
+
 !0 = distinct !{!0, !1}
 !1 = !{!"llvm.loop.unroll.disable"}

@@ -3,12 +3,20 @@
 import numpy as np
 import pytest
 from devices import GPUS, only_on
-from kernels import array, numbers, zeros
+from kernels import array, numbers, write_kernel, zeros
 
 # A CPU device runs too few threads at once to gain, so only one that poses as a GPU does this.
-as_a_gpu = only_on("intel-as-iris-xe", *GPUS)
+# A lane first tries four times alone. lavapipe runs eight in step, so some are certain to go on.
+as_a_gpu = only_on("intel-as-iris-xe", "lavapipe", *GPUS)
 
 LOOPS = ["--atomics", "none"]
+
+
+def run(device, body, arguments, grid, block, flags=()):
+    compile = device.compile_as_gpu if device.name == "lavapipe" else device.compile
+    bundle = compile(write_kernel(body, arguments), *flags)
+    outputs = device.check(bundle, arguments, [grid], [block], {}, read=arguments).outputs
+    return {name: outputs[position] for position, name in enumerate(arguments)}
 
 
 def count_threads(device):
@@ -26,7 +34,7 @@ def test_float_adds_that_may_not_be_reassociated(device, cells):
         %v = memref.load %values[%i]
         %old = gpuatomic.modify addf %v, %out[%k]"""
     arguments = {"keys": keys, "values": values, "out": zeros("f32", cells)}
-    out = device.run(body, arguments, count // 128, 128, LOOPS)
+    out = run(device, body, arguments, count // 128, 128, LOOPS)
     assert numbers(out["out"]) == np.bincount(keys, values, cells).tolist()
 
 
@@ -35,7 +43,7 @@ def test_each_step_rounds_as_it_would_alone(device):
     """2^24 + 1 rounds back to 2^24. Two ones that were added up first would get past it."""
     count = count_threads(device)
     body = "%old = gpuatomic.modify addf `1.0 : f32`, %out[`0`]"
-    out = device.run(body, {"out": array("f32", 2**24 - count // 2)}, count // 128, 128, LOOPS)
+    out = run(device, body, {"out": array("f32", 2**24 - count // 2)}, count // 128, 128, LOOPS)
     assert numbers(out["out"]) == [2**24]
 
 
@@ -47,7 +55,7 @@ def test_neighbours_in_one_word_under_a_branch(device):
         scf.if %runs {
           %old = gpuatomic.modify inc_wrap `100 : i8`, %out[%k]
         }"""
-    out = device.run(body, {"out": zeros("i8", 7)}, count // 64, 64)
+    out = run(device, body, {"out": zeros("i8", 7)}, count // 64, 64)
     counts = np.bincount(np.arange(count) % 7) * (np.arange(7) != 2)
     assert numbers(out["out"]) == (counts % 101).tolist()
 
@@ -58,6 +66,6 @@ def test_old_values_come_once_each_from_a_loop_that_backs_off(device):
     body = """%old = gpuatomic.modify addf `1.0 : f32`, %out[`0`] order(acq_rel)
         memref.store %old, %olds[%i]"""
     arguments = {"out": zeros("f32"), "olds": zeros("f32", count)}
-    out = device.run(body, arguments, count // 128, 128, LOOPS)
+    out = run(device, body, arguments, count // 128, 128, LOOPS)
     assert numbers(out["out"]) == [count]
     assert np.array_equal(np.sort(out["olds"]), np.arange(count))
